@@ -1,0 +1,49 @@
+# Settings that every target of the project shares.
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+if(TILECHECK_SANITIZE)
+  add_compile_options(-fsanitize=${TILECHECK_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
+  add_link_options(-fsanitize=${TILECHECK_SANITIZE})
+endif()
+
+if(TILECHECK_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+  include(GoogleTest)
+endif()
+
+function(tilecheck_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  # A fused multiply-add that the source did not ask for would change results.
+  target_compile_options(${target} PRIVATE -ffp-contract=off -Wall -Wextra -Wshadow -Werror=switch
+                         -Wno-missing-field-initializers $<$<BOOL:${TILECHECK_WERROR}>:-Werror>)
+endfunction()
+
+# Makes the static library tilecheck_<room>, known to users as tilecheck::<room>.
+function(tilecheck_add_library room)
+  add_library(tilecheck_${room} STATIC ${ARGN})
+  add_library(tilecheck::${room} ALIAS tilecheck_${room})
+  set_target_properties(tilecheck_${room} PROPERTIES EXPORT_NAME ${room})
+  tilecheck_configure(tilecheck_${room})
+endfunction()
+
+# Makes a GoogleTest program whose tests carry the CTest label <room>.
+function(tilecheck_add_test room)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${room}_test ${arg_SOURCES})
+  tilecheck_configure(${room}_test)
+  # The work is done in the libraries, and test bodies compile several times faster unoptimised.
+  target_compile_options(${room}_test PRIVATE -O0)
+  target_compile_definitions(${room}_test PRIVATE TILECHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${room}_test PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(${room}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+                       PROPERTIES LABELS ${room})
+endfunction()
