@@ -1,0 +1,28 @@
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_library(TILECHECK_MPFR mpfr REQUIRED)
+
+set(presets "")
+foreach(preset exact f32-arithmetic onnx ipu)
+  file(READ presets/${preset}.json text)
+  string(APPEND presets "{\"${preset}\", R\"json(${text})json\"},\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS presets/${preset}.json)
+endforeach()
+file(CONFIGURE OUTPUT presets.inc CONTENT "@presets@" @ONLY)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp ops/*.cpp)
+tilecheck_add_library(reference ${sources})
+target_include_directories(tilecheck_reference
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/tilecheck>
+  PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(tilecheck_reference
+  PUBLIC nlohmann_json::nlohmann_json fmt::fmt
+  PRIVATE $<BUILD_INTERFACE:Boost::headers> ${TILECHECK_MPFR})
+
+if(TILECHECK_TESTS)
+  file(GLOB tests CONFIGURE_DEPENDS tests/*.cpp)
+  if(tests)
+    tilecheck_add_test(reference SOURCES ${tests} LIBRARIES tilecheck::reference)
+  endif()
+endif()

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reference/call.h"
+#include "reference/model.h"
+
+namespace tilecheck::reference {
+
+/// The named values met on the way to one element's result.
+struct TraceEntry {
+  std::string label;
+  Real value;
+};
+using Trace = std::vector<TraceEntry>;
+
+/// What a model allows beside the code that it gave for an element.
+struct Latitude {
+  bool anything = false;
+  bool either_zero = false;
+  std::optional<std::pair<Real, Real>> interval;
+};
+
+/// The reading, rounding and storing that ops are written in. Under the default model `operand`
+/// and `round` change nothing, and `store` rounds once.
+class Arithmetic {
+ public:
+  /// The call and the trace, if any, must outlive it.
+  Arithmetic(const Call& call, const Model& model, Trace* trace = nullptr);
+
+  const Model& model() const { return model_; }
+  Latitude& latitude() { return latitude_; }
+
+  /// Forgets the previous element.
+  void start_element() {
+    saw_nan_ = saw_infinity_ = false;
+    latitude_ = {};
+  }
+
+  /// Counts a value of some type among this element's operands, and flushes it if the model does.
+  Real operand(Real value, Encoding encoding) {
+    saw_nan_ |= value.is_nan();
+    saw_infinity_ |= value.is_infinite();
+    if (model_.flush_inputs != Flush::none) flush_input(value, encoding);
+    return value;
+  }
+  Real read(const Array& array, int64_t i) { return operand(array.value(i), array.encoding); }
+
+  Real round(Real value, Precision precision, std::string_view label) {
+    if (precision <= Precision::exact) return value;
+    return round_through(value, precision, label);
+  }
+
+  /// The float type that a precision ends in, if any.
+  std::optional<Type> type_of(Precision precision) const;
+
+  /// Rounds element i's result to a float output. Throws Refusal for an enabled trap.
+  Bits store(const Real& result, int64_t i);
+
+  /// Converts element i, a float, to an integer output. Throws Refusal for an enabled trap.
+  Bits store_as_integer(const Real& value, int64_t i);
+
+  void note(std::string_view label, const Real& value) {
+    if (trace_ != nullptr) trace_->push_back({std::string(label), value});
+  }
+
+ private:
+  void flush_input(Real& value, Encoding encoding) const;
+  bool flushes(const Real& result, Encoding encoding) const;
+  Real round_to(const Real& value, Type type, std::string_view label);
+  Real round_through(const Real& value, Precision precision, std::string_view label);
+  Stored substitute(const Real& value, Stored stored);
+  void check_traps(const Real& result, Stored::Loss loss, int64_t i) const;
+
+  const Call& call_;
+  Model model_;
+  Trace* trace_;
+  Overflow overflow_;
+  bool stochastic_;
+  bool traps_;
+  bool saw_nan_ = false;
+  bool saw_infinity_ = false;
+  Latitude latitude_;
+};
+
+}  // namespace tilecheck::reference

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "reference/case.h"
+
+namespace tilecheck::reference {
+
+class Arithmetic;
+class Operands;
+struct Call;
+
+enum class Role : uint8_t {
+  element,   // A tensor with one element for each of the output's, once broadcast.
+  whole,     // A tensor that is read in some other pattern.
+  scalar,    // A constant, or a tensor of one element.
+  output,    // The tensor written.
+  updated,   // The tensor written, which is read too.
+  constant,  //
+  count,     // A constant that is a u64.
+  flag,
+  choice,
+};
+
+struct Parameter {
+  std::string_view name;
+  Role role;
+  bool optional = false;
+  std::optional<Argument> fallback;
+  std::span<const std::string_view> choices;
+
+  bool takes_tensor() const { return role <= Role::updated; }
+  bool is_written() const { return role == Role::output || role == Role::updated; }
+};
+
+Parameter overflow_parameter();
+Parameter tolerance_parameter();
+
+/// The code of an op's output at a row-major index.
+using Element = std::function<Bits(int64_t index)>;
+
+/// The meaning of an op. Each is defined in the file of its name under ops/.
+struct OpDefinition {
+  std::string_view name;
+  std::vector<Parameter> parameters;
+  /// The operands whose types make up a "combination of types".
+  std::vector<std::string_view> typed;
+  /// The policies of docs/contracts.md that can change its results.
+  std::vector<std::string_view> policies;
+  /// Checks the op's own rules that need no data.
+  void (*validate)(const Operands&) = nullptr;
+  /// Checks its run-time rules and prepares its elements. The arguments outlive the result.
+  Element (*bind)(const Call&, Arithmetic&) = nullptr;
+  /// The operands that `operand.metadata` compares.
+  std::vector<std::string_view> share_metadata;
+  bool can_trap = false;
+  bool can_be_stochastic = false;
+  bool moves_bits = false;
+  bool has_body = false;
+
+  const Parameter& parameter(std::string_view parameter_name) const;
+
+  /// The name of the operand written, or nothing.
+  std::string_view written() const;
+};
+
+const OpDefinition& definition_of(Op op);
+inline std::string_view name_of(Op op) { return definition_of(op).name; }
+inline bool computes_elements(Op op) { return definition_of(op).bind != nullptr; }
+
+std::vector<Op> all_ops();
+
+/// Throws InputError.
+Op parse_op(std::string_view name);
+
+}  // namespace tilecheck::reference

@@ -1,0 +1,100 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "reference/number_text.h"
+#include "reference/ops/definitions.h"
+#include "reference/refusal.h"
+
+namespace tilecheck::reference::ops {
+namespace {
+
+void validate(const Operands& operands) {
+  const Type x = operands.type("x");
+  const Type out = operands.type("out");
+  operands.require(is_float(x) && x != Type::f64, "histogram.type", "x", "a float other than f64");
+  operands.require_same_type("histogram.type", {"levels"}, "x");
+  operands.require(out == Type::u32 || out == Type::u64 || out == Type::f32, "histogram.type",
+                   "out", "u32, u64 or f32");
+  operands.require(operands.shape("levels").size() == 1, "histogram.shape", "levels", "a vector");
+  operands.require(operands.shape("out") == Shape{operands.size("levels") + 1}, "histogram.shape",
+                   "out", "a vector with one element more than levels");
+}
+
+std::vector<Real> ordered_levels(const Array& array, Arithmetic& m) {
+  std::vector<Real> levels;
+  for (int64_t i = 0; i < array.size(); ++i) {
+    if (array.value(i).is_nan() || (i > 0 && array.value(i) < array.value(i - 1))) {
+      throw Refusal("histogram.order", "levels", "levels that never decrease, and no NaN",
+                    fmt::format("{} at index {}", number_text(array.value(i)), i));
+    }
+    levels.push_back(m.read(array, i));
+  }
+  return levels;
+}
+
+/// The bin of a value; one past the last if it is not counted.
+size_t bin_of(const Real& v, const std::vector<Real>& levels, const Model& model) {
+  if (v.is_nan()) {
+    if (model.histogram_nan == Model::HistogramNan::first) return 0;
+    return levels.size() + (model.histogram_nan == Model::HistogramNan::dropped ? 1 : 0);
+  }
+  const auto bin = model.on_level == Model::OnLevel::up
+                       ? std::upper_bound(levels.begin(), levels.end(), v)
+                       : std::lower_bound(levels.begin(), levels.end(), v);
+  return bin - levels.begin();
+}
+
+std::vector<int64_t> count(const Call& call, Arithmetic& m) {
+  const Array& x = call.input("x");
+  const std::vector<Real> levels = ordered_levels(call.input("levels"), m);
+  const bool absolute = call.step.flag("absolute");
+  std::vector<int64_t> counts(levels.size() + 2);
+  // Runs of one code are binned once, which keeps very long fills cheap.
+  for (int64_t begin = 0, end = 0, size = x.size(); begin < size; begin = end) {
+    while (end < size && x.get(end) == x.get(begin)) ++end;
+    const Real v = m.read(x, begin);
+    counts[bin_of(absolute ? abs(v) : v, levels, m.model())] += end - begin;
+  }
+  counts.pop_back();
+  if (const auto counter = m.type_of(m.model().counter)) {
+    const int64_t stop = int64_t{2} << format_of(*counter).fraction_bits;
+    for (int64_t& n : counts) n = std::min(n, stop);
+  }
+  return counts;
+}
+
+Element bind(const Call& call, Arithmetic& m) {
+  std::vector<Bits> codes;
+  for (const int64_t n : count(call, m)) {
+    Real total = Real::of(n);
+    if (call.step.flag("accumulate")) total = total + call.input("out").value(std::ssize(codes));
+    const std::optional<Bits> code = is_float(call.out.type) ? to_float(total, call.out).bits
+                                                             : exact_integer(total, call.out.type);
+    if (!code) {
+      throw Refusal("histogram.count", "out",
+                    fmt::format("counts that fit {}", name_of(call.out.type)),
+                    fmt::format("{} in bin {}", number_text(total), codes.size()));
+    }
+    codes.push_back(*code);
+  }
+  return [codes = std::move(codes)](int64_t bin) { return codes[bin]; };
+}
+
+}  // namespace
+
+OpDefinition histogram() {
+  return {.name = "histogram",
+          .parameters = {{"x", Role::whole},
+                         {"levels", Role::whole},
+                         {"out", Role::updated},
+                         {"absolute", Role::flag, true, false},
+                         {"accumulate", Role::flag, true, false}},
+          .typed = {"x", "out"},
+          .policies = {"counter", "histogram_nan", "on_level", "flush_inputs"},
+          .validate = validate,
+          .bind = bind,
+          .share_metadata = {"x", "levels"}};
+}
+
+}  // namespace tilecheck::reference::ops

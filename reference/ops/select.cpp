@@ -1,0 +1,33 @@
+#include "reference/ops/definitions.h"
+
+namespace tilecheck::reference::ops {
+namespace {
+
+void validate(const Operands& operands) {
+  operands.require_same_type("elementwise.type", {"x", "y"}, "out");
+  operands.require(operands.type("condition") == Type::boolean, "elementwise.type", "condition",
+                   "bool");
+  operands.require_broadcast({"x", "y", "condition"});
+}
+
+Element bind(const Call& call, Arithmetic& /*arithmetic*/) {
+  return [&x = call.input("x"), &y = call.input("y"), &condition = call.input("condition")](
+             int64_t i) { return condition.get(i) != 0 ? x.get(i) : y.get(i); };
+}
+
+}  // namespace
+
+OpDefinition select() {
+  return {.name = "select",
+          .parameters = {{"x", Role::element},
+                         {"y", Role::element},
+                         {"condition", Role::element},
+                         {"out", Role::output}},
+          .typed = {"out"},
+          .validate = validate,
+          .bind = bind,
+          .share_metadata = {"x", "y", "out"},
+          .moves_bits = true};
+}
+
+}  // namespace tilecheck::reference::ops

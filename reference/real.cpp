@@ -1,0 +1,108 @@
+#include "reference/real.h"
+
+#include <algorithm>
+
+namespace tilecheck::reference {
+namespace {
+
+constexpr int kInexactBits = 60;
+
+Natural significand_at(const Real& x, int exponent) {
+  return x.significand << (x.exponent - exponent);
+}
+
+/// `floor` * 2^exponent, plus half a unit if something was lost.
+Real with_sticky_bit(const Natural& floor, bool inexact, int exponent, bool negative) {
+  return {(floor << 1) + Natural(inexact ? 1 : 0), exponent - 1, negative};
+}
+
+Real quotient(const Real& x, const Real& y, int bits) {
+  const bool negative = x.negative != y.negative;
+  if (x.is_nan() || y.is_nan()) return Real::nan();
+  if (x.is_infinite()) return y.is_infinite() ? Real::nan() : Real::infinity(negative);
+  if (y.is_zero()) return x.is_zero() ? Real::nan() : Real::infinity(negative);
+  if (y.is_infinite() || x.is_zero()) return Real::zero(negative);
+
+  const int shift = std::max(0, bits + y.significand.bit_length() - x.significand.bit_length());
+  const Natural dividend = x.significand << shift;
+  const Natural floor = dividend / y.significand;
+  return with_sticky_bit(floor, floor * y.significand < dividend, x.exponent - y.exponent - shift,
+                         negative);
+}
+
+bool magnitude_less(const Real& x, const Real& y) {
+  if (x.is_infinite() || y.is_zero()) return false;
+  if (y.is_infinite() || x.is_zero()) return true;
+  if (x.binade() != y.binade()) return x.binade() < y.binade();
+  const int exponent = std::min(x.exponent, y.exponent);
+  return significand_at(x, exponent) < significand_at(y, exponent);
+}
+
+}  // namespace
+
+Real operator-(Real x) {
+  x.negative = !x.negative;
+  return x;
+}
+
+Real abs(Real x) {
+  x.negative = false;
+  return x;
+}
+
+Real operator+(const Real& x, const Real& y) {
+  if (x.is_nan() || y.is_nan()) return Real::nan();
+  if (x.is_infinite()) return y.is_infinite() && x.negative != y.negative ? Real::nan() : x;
+  if (y.is_infinite()) return y;
+  if (x.is_zero()) return y.is_zero() ? Real::zero(x.negative && y.negative) : y;
+  if (y.is_zero()) return x;
+
+  const int exponent = std::min(x.exponent, y.exponent);
+  const Natural left = significand_at(x, exponent);
+  const Natural right = significand_at(y, exponent);
+  if (x.negative == y.negative) return {left + right, exponent, x.negative};
+  if (left < right) return {right - left, exponent, y.negative};
+  if (right < left) return {left - right, exponent, x.negative};
+  return Real::zero();
+}
+
+Real operator-(const Real& x, const Real& y) { return x + -y; }
+
+Real operator*(const Real& x, const Real& y) {
+  const bool negative = x.negative != y.negative;
+  if (x.is_finite() && y.is_finite()) {
+    return {x.significand * y.significand, x.exponent + y.exponent, negative};
+  }
+  if (x.is_nan() || y.is_nan() || x.is_zero() || y.is_zero()) return Real::nan();
+  return Real::infinity(negative);
+}
+
+bool operator<(const Real& x, const Real& y) {
+  if (x.is_nan() || y.is_nan() || (x.is_zero() && y.is_zero())) return false;
+  if (x.negative != y.negative) return x.negative;
+  return x.negative ? magnitude_less(y, x) : magnitude_less(x, y);
+}
+
+Real operator/(const Real& x, const Real& y) { return quotient(x, y, kInexactBits); }
+
+Real square_root(const Real& x) {
+  if (x.is_zero()) return x;
+  if (x.is_nan() || x.negative) return Real::nan();
+  if (x.is_infinite()) return x;
+
+  int shift = std::max(0, 2 * kInexactBits - x.significand.bit_length());
+  shift += (x.exponent - shift) & 1;
+  const Natural radicand = x.significand << shift;
+  const Natural floor = radicand.root();
+  return with_sticky_bit(floor, floor * floor < radicand, (x.exponent - shift) / 2, false);
+}
+
+// No square lies strictly between two neighbouring integers, so a quotient of twice the length
+// has the same rounded-to-odd root as the true one.
+Real reciprocal_root(const Real& x) {
+  if (x.is_zero()) return Real::infinity();
+  if (x.negative) return Real::nan();
+  return square_root(quotient(Real::of(1), x, 2 * kInexactBits + 2));
+}
+
+}  // namespace tilecheck::reference
