@@ -1,0 +1,96 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "properties/coverage.h"
+#include "properties/finding.h"
+#include "properties/observation.h"
+#include "properties/support.h"
+
+namespace tilecheck::conformance {
+
+// This room is written in the vocabulary of the two below it. The engine's names stay qualified.
+using namespace properties;
+
+/// The failure kept for one cell.
+struct FailureRecord {
+  Finding finding;
+  /// A clause about the backend: "rounds to f32 first, then to f16". Failures with the same
+  /// cause form a group. If nothing fits it is just "unexplained", and `evidence` says more.
+  std::string cause;
+  std::string evidence;  // What the cause was confirmed on, or the error's size and position.
+  /// Its place in the whole run, over all shards: the lowest is kept, see `outranks`.
+  int64_t order = 0;
+  std::string seed;       // For `replay`, if it was generated.
+  std::string source;     // Else the file that it came from.
+  std::string case_text;  // The shrunk case file; empty if that is too long to show.
+  std::string file;       // Where that was saved.
+  std::string replay;     // A shell command.
+  std::vector<ErrorPoint> errors;
+  bool known = false;  // Listed in the known-failures file.
+};
+
+inline constexpr std::string_view kUnexplained = "unexplained";
+
+/// Which of two failures of a cell to keep: the graver law, then an unexplained one, then the
+/// earlier.
+inline bool outranks(const FailureRecord& x, const FailureRecord& y) {
+  const auto rank = [](const FailureRecord& f) {
+    const Law law = f.finding.law <= Law::counts_add_up ? Law::agrees : f.finding.law;
+    return std::tuple(law, f.cause == kUnexplained, -f.order);
+  };
+  return rank(x) > rank(y);
+}
+
+struct Shard {
+  int64_t index = 0;  // From 0.
+  int64_t count = 1;
+
+  bool operator==(const Shard&) const = default;
+};
+
+/// All that one run found. Every report, in every form, is made from this.
+struct Record {
+  std::string command;  // fuzz, report, replay, sweep, verify or probe.
+  std::string tilecheck_version;
+  int generator_version = 0;
+  std::string backend;
+  std::map<std::string, std::string> backend_versions;
+  std::vector<std::string> instruction_sets;
+  std::string contract;
+  std::string cpu;
+  std::string started;  // ISO 8601, UTC.
+  uint64_t seed = 0;
+  /// What else fixes the cases and their verdicts (limits, the contract's digest, a sweep's
+  /// types). Shards of one run agree on it.
+  std::map<std::string, std::string> settings;
+  std::vector<Op> ops;  // Those asked for.
+  Shard shard;
+  bool complete = true;  // False if it was interrupted or gave up on some cases.
+  double seconds = 0;
+
+  /// What the backend said that it takes. Empty if it was not asked.
+  Support support;
+  std::map<Cell, Tally> cells;
+  std::vector<FailureRecord> failures;  // One per cell at most, in the order of cells.
+  /// Entries of the known-failures file, as text, whose cells were run and no longer fail so.
+  std::vector<std::string> fixed;
+
+  Tally total() const {
+    Tally sum;
+    for (const auto& [cell, tally] : cells) sum += tally;
+    return sum;
+  }
+
+  /// 1 for a failure that is not known, 3 if nothing was checked, else 0.
+  int exit_status() const {
+    for (const FailureRecord& failure : failures) {
+      if (!failure.known) return 1;
+    }
+    return total().cases == 0 ? 3 : 0;
+  }
+};
+
+}  // namespace tilecheck::conformance

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+
+#include "conformance/record.h"
+
+namespace tilecheck::conformance {
+
+/// report.json, which `--json` prints too.
+std::string record_json(const Record& record);
+
+/// Reads a report.json, or the one in a folder. Throws InputError.
+Record load_record(const std::filesystem::path& path);
+
+/// For a terminal: failures grouped by cause, one minimal case each, then the verdict.
+std::string summary_text(const Record& record);
+
+/// One self-contained page; several records are shown side by side.
+std::string report_html(std::span<const Record> records);
+
+std::string junit_xml(const Record& record);
+
+/// Writes report.html, report.json and junit.xml.
+void write_report(const Record& record, const std::filesystem::path& folder);
+
+}  // namespace tilecheck::conformance

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "reference/case.h"
+
+namespace tilecheck::properties {
+
+// This room is written in the reference's vocabulary throughout.
+using namespace reference;
+
+struct Description {
+  std::string name;
+  std::map<std::string, std::string> versions;  // Of the libraries behind it.
+
+  /// True: it takes any case, with several steps, loops, behaviours, and programs to refuse, and
+  /// supports everything. False: it is given only valid cases of one op that computes elements,
+  /// and what it supports is probed.
+  bool whole_programs = false;
+
+  /// False if its outputs were recorded earlier, so that it cannot be asked anything new.
+  bool interactive = true;
+
+  /// What generators may put in a case's Machine.
+  std::vector<std::string> instruction_sets;
+  std::map<std::string, std::vector<int64_t>> tunings;
+};
+
+/// What became of a case.
+struct Outcome {
+  enum class Status : uint8_t {
+    ran,
+    refused,      // By a rule of the semantics, or a trap.
+    unsupported,  // Declined. Never a pass.
+    crashed,      // Its process ended.
+    hung,
+    raised,     // It reported an error, such as an exception.
+    malformed,  // It gave a wrong shape or type.
+    overran,    // It wrote outside its buffers.
+  };
+
+  Status status = Status::ran;
+  /// For `ran` and `refused`: every tensor of the case as it then stands, inputs too.
+  std::vector<Array> tensors;
+  std::string rule;              // For `refused`.
+  std::optional<int64_t> index;  // For a trap.
+  /// For the other statuses, what happened. Its first line becomes the failure's cause, so that
+  /// line is a clause about the backend which names no address, size or process id: "crashes with
+  /// SIGSEGV". Further lines give the detail.
+  std::string message;
+  std::string instruction_set;  // The one used, if it has a choice.
+};
+
+/// An implementation under test. One instance is used by one thread at a time.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  virtual const Description& description() const = 0;
+
+  /// Whatever the implementation does wrong is an outcome, not an exception, and the next case
+  /// can be run.
+  virtual Outcome run(const Case& program) = 0;
+};
+
+/// Makes an instance for each job; it may be called from several threads. Throws StartError.
+using BackendFactory = std::function<std::unique_ptr<Backend>()>;
+
+/// The backend could not be started.
+class StartError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace tilecheck::properties
