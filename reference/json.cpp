@@ -134,6 +134,7 @@ bool Field::is_array() const { return node_->is_array(); }
 bool Field::is_string() const { return node_->is_string(); }
 bool Field::is_number() const { return node_->is_number() || node_->is_binary(); }
 bool Field::is_boolean() const { return node_->is_boolean(); }
+bool Field::is_null() const { return node_->is_null(); }
 
 const std::string& Field::string() const {
   if (!is_string()) fail("a string");

@@ -39,6 +39,7 @@ class Field {
   bool is_string() const;
   bool is_number() const;
   bool is_boolean() const;
+  bool is_null() const;
 
   const std::string& string() const;
   bool boolean() const;

@@ -8,6 +8,8 @@
 
 namespace tilecheck::conformance {
 
+inline constexpr int kReportFormat = 1;
+
 /// report.json, which `--json` prints too.
 std::string record_json(const Record& record);
 

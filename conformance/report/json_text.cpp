@@ -1,0 +1,68 @@
+#include "conformance/report/json_text.h"
+
+#include "reference/op.h"
+
+namespace tilecheck::conformance {
+
+using namespace properties;
+
+namespace {
+
+std::string members_text(const Members& members, std::string_view separator) {
+  const auto text_of = [](const auto& member) {
+    return json_string(member.first) + ": " + member.second;
+  };
+  return joined(texts_of(members, text_of), separator);
+}
+
+}  // namespace
+
+std::string joined(const std::vector<std::string>& parts, std::string_view separator) {
+  std::string text;
+  for (const std::string& part : parts) {
+    if (&part != parts.data()) text += separator;
+    text += part;
+  }
+  return text;
+}
+
+std::string valid_utf8(std::string_view text) {
+  return Field::parse(json_string(text), "text").string();
+}
+
+std::string json_object(const Members& members) { return "{" + members_text(members, ", ") + "}"; }
+
+std::string json_list(const std::vector<std::string>& items) {
+  return "[" + joined(items, ",") + "]";
+}
+
+std::string json_document(const Members& members) {
+  return "{\n  " + members_text(members, ",\n  ") + "\n}\n";
+}
+
+std::string json_lines(const std::vector<std::string>& items) {
+  return items.empty() ? "[]" : "[\n    " + joined(items, ",\n    ") + "\n  ]";
+}
+
+std::string cell_json(const Cell& cell, const Members& others) {
+  const auto types = texts_of(cell.types, [](Type type) { return json_string(name_of(type)); });
+  Members members{{"op", json_string(name_of(cell.op))}, {"types", json_list(types)}};
+  members.insert(members.end(), others.begin(), others.end());
+  return json_object(members);
+}
+
+Op read_op(const Field& field) {
+  const std::string& name = field.string();
+  return field.located([&] { return parse_op(name); });
+}
+
+Cell read_cell(const Field& entry) {
+  Cell cell{read_op(entry.at("op"))};
+  for (const Field& type : entry.at("types").one_or_many()) {
+    const std::string& name = type.string();
+    cell.types.push_back(type.located([&] { return parse_type(name); }));
+  }
+  return cell;
+}
+
+}  // namespace tilecheck::conformance

@@ -1,0 +1,196 @@
+#include "conformance/report/overview.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "conformance/report/json_text.h"
+#include "reference/op.h"
+
+namespace tilecheck::conformance {
+namespace {
+
+std::string types_pattern(const std::vector<Type>& types) {
+  const std::string names = joined(texts_of(types, [](Type type) { return name_of(type); }), ",");
+  return types.size() == 1 ? " " + names : " {" + names + "}";
+}
+
+}  // namespace
+
+Conclusion conclusion_of(const Record& record) {
+  if (record.exit_status() == 1) return Conclusion::fails;
+  if (record.exit_status() == 3) return Conclusion::nothing_checked;
+  if (!record.complete) return Conclusion::incomplete;
+  return record.failures.empty() ? Conclusion::conforms : Conclusion::known_failures;
+}
+
+std::string verdict_text(const Record& record) {
+  constexpr auto kSentences = std::to_array<std::string_view>(
+      {"{} conforms to {}", "{} conforms to {} apart from known failures",
+       "{} showed no new failure under {}, but the run is incomplete",
+       "Nothing was checked on {} under {}", "{} does not conform to {}"});
+  return fmt::format(fmt::runtime(kSentences[static_cast<size_t>(conclusion_of(record))]),
+                     record.backend, record.contract);
+}
+
+std::string failures_text(const Record& record) {
+  int64_t known = 0;
+  int64_t unexplained = 0;
+  int64_t causes = 0;
+  for (const CauseGroup& group : groups_of(record)) {
+    if (group.example().known) {
+      known += std::ssize(group.failures);
+    } else if (group.example().cause == kUnexplained) {
+      unexplained += std::ssize(group.failures);
+    } else {
+      ++causes;
+    }
+  }
+  const int64_t others = std::ssize(record.failures) - known;
+  if (others == 0) return known == 0 ? "" : counted(known, "known failure");
+  std::vector<std::string> parts;
+  if (causes > 0) parts.push_back(counted(causes, "cause"));
+  if (unexplained > 0) parts.push_back(grouped(unexplained) + " unexplained");
+  return fmt::format("{} ({}){}", counted(others, "failure"), joined(parts, ", "),
+                     known == 0 ? "" : " and " + grouped(known) + " known");
+}
+
+std::vector<std::string> caveats_of(const Record& record) {
+  std::vector<std::string> caveats;
+  if (!record.complete) {
+    caveats.emplace_back("Incomplete: the run was interrupted or gave up on some cases.");
+  }
+  if (record.shard.count > 1) {
+    caveats.push_back(
+        fmt::format("This is one of {} shards; `tilecheck merge` joins them.", record.shard.count));
+  }
+  return caveats;
+}
+
+CellResults results_of(const Record& record) {
+  CellResults results;
+  for (const Op op : record.ops) {
+    for (const Cell& cell : cells_of(op)) {
+      const bool declined = !record.support.empty() && !record.support.contains(cell);
+      results[cell].status = declined ? CellStatus::unsupported : CellStatus::not_tested;
+    }
+  }
+  for (const auto& [cell, tally] : record.cells) {
+    CellResult& result = results[cell];
+    result.tally = &tally;
+    if (tally.unsupported > 0) result.status = CellStatus::unsupported;
+    if (tally.cases > 0) result.status = tally.failed > 0 ? CellStatus::fail : CellStatus::pass;
+  }
+  for (const FailureRecord& failure : record.failures) {
+    CellResult& result = results[failure.finding.cell];
+    result.failure = &failure;
+    result.status = failure.known ? CellStatus::known : CellStatus::fail;
+  }
+  return results;
+}
+
+int64_t count_of(const CellResults& results, CellStatus status) {
+  return std::count_if(results.begin(), results.end(),
+                       [&](const auto& entry) { return entry.second.status == status; });
+}
+
+const FailureRecord& CauseGroup::example() const {
+  for (const FailureRecord* failure : failures) {
+    if (!failure->case_text.empty()) return *failure;
+  }
+  return *failures.front();
+}
+
+std::vector<Cell> CauseGroup::cells() const {
+  std::vector<Cell> cells;
+  cells.reserve(failures.size());
+  for (const FailureRecord* failure : failures) cells.push_back(failure->finding.cell);
+  return cells;
+}
+
+std::vector<CauseGroup> groups_of(const Record& record) {
+  std::map<std::tuple<bool, std::string_view, Op>, CauseGroup> by_cause;
+  for (const FailureRecord& failure : record.failures) {
+    const Op op = failure.cause == kUnexplained ? failure.finding.cell.op : Op{};
+    by_cause[{failure.known, failure.cause, op}].failures.push_back(&failure);
+  }
+  std::multimap<std::tuple<bool, int, bool, int64_t>, CauseGroup> ranked;
+  for (const auto& [key, group] : by_cause) {
+    const FailureRecord& example = group.example();
+    ranked.emplace(std::tuple(example.known, -static_cast<int>(example.finding.law),
+                              example.cause == kUnexplained, -std::ssize(group.failures)),
+                   group);
+  }
+  std::vector<CauseGroup> groups;
+  groups.reserve(ranked.size());
+  for (const auto& [rank, group] : ranked) groups.push_back(group);
+  return groups;
+}
+
+std::vector<std::string> cell_patterns(const std::vector<Cell>& cells) {
+  // Gather last types behind equal beginnings, then first types in front of equal endings.
+  std::map<Cell, std::vector<Type>> last_types;
+  for (Cell cell : cells) {
+    if (cell.types.empty()) {
+      last_types[cell];
+      continue;
+    }
+    const Type last = cell.types.back();
+    cell.types.pop_back();
+    last_types[cell].push_back(last);
+  }
+  struct Pattern {
+    Op op;
+    std::vector<Type> firsts;
+    std::string ending;
+  };
+  std::vector<Pattern> patterns;
+  for (const auto& [beginning, lasts] : last_types) {
+    Pattern next{beginning.op};
+    for (const Type type : beginning.types) {
+      if (next.firsts.empty()) {
+        next.firsts = {type};
+      } else {
+        next.ending += types_pattern({type});
+      }
+    }
+    if (!lasts.empty()) next.ending += types_pattern(lasts);
+    const auto same = std::find_if(patterns.begin(), patterns.end(), [&](const Pattern& pattern) {
+      return pattern.op == next.op && pattern.ending == next.ending && !pattern.firsts.empty();
+    });
+    if (same == patterns.end()) {
+      patterns.push_back(next);
+    } else {
+      same->firsts.push_back(next.firsts.front());
+    }
+  }
+  return texts_of(patterns, [](const Pattern& pattern) {
+    return fmt::format("{}{}{}", name_of(pattern.op),
+                       pattern.firsts.empty() ? "" : types_pattern(pattern.firsts), pattern.ending);
+  });
+}
+
+std::string failure_text(const FailureRecord& failure) {
+  std::string text = finding_text(failure.finding);
+  if (!text.ends_with('\n')) text += '\n';
+  const auto add = [&](std::string_view label, const std::string& value) {
+    if (!value.empty()) text += fmt::format("  {:<10}{}\n", label, value);
+  };
+  add("evidence", failure.evidence);
+  add("from", failure.source);
+  add("saved as", failure.file);
+  add("replay", failure.replay);
+  return text;
+}
+
+std::string grouped(int64_t number) {
+  std::string text = std::to_string(number);
+  for (auto at = std::ssize(text) - 3; at > (number < 0 ? 1 : 0); at -= 3) text.insert(at, ",");
+  return text;
+}
+
+std::string counted(int64_t number, std::string_view noun) {
+  return fmt::format("{} {}{}", grouped(number), noun, number == 1 ? "" : "s");
+}
+
+}  // namespace tilecheck::conformance

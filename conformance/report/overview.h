@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "conformance/record.h"
+
+namespace tilecheck::conformance {
+
+// What the summary, the page and JUnit all say about a record.
+
+enum class Conclusion : uint8_t { conforms, known_failures, incomplete, nothing_checked, fails };
+inline constexpr auto kConclusionNames = std::to_array<std::string_view>(
+    {"conforms", "known_failures", "incomplete", "nothing_checked", "fails"});
+
+Conclusion conclusion_of(const Record& record);
+
+/// As in "torch does not conform to exact".
+std::string verdict_text(const Record& record);
+
+/// As in "41 failures (3 causes, 2 unexplained) and 5 known". Empty if there are none.
+std::string failures_text(const Record& record);
+
+/// The ways in which the record is less than a whole run, a sentence each.
+std::vector<std::string> caveats_of(const Record& record);
+
+enum class CellStatus : uint8_t { pass, fail, known, unsupported, not_tested };
+inline constexpr auto kCellStatusNames =
+    std::to_array<std::string_view>({"pass", "fail", "known", "unsupported", "not tested"});
+
+struct CellResult {
+  CellStatus status = CellStatus::not_tested;
+  const Tally* tally = nullptr;
+  const FailureRecord* failure = nullptr;
+
+  bool was_run() const { return status <= CellStatus::known; }
+};
+
+/// Every cell of the ops asked for, and any other that was run. It points into the record.
+using CellResults = std::map<Cell, CellResult>;
+CellResults results_of(const Record& record);
+
+int64_t count_of(const CellResults& results, CellStatus status);
+
+/// Failures with one cause. Unexplained ones are not known to share theirs, so each op has a group.
+struct CauseGroup {
+  std::vector<const FailureRecord*> failures;
+
+  /// The one to show.
+  const FailureRecord& example() const;
+  std::vector<Cell> cells() const;
+};
+
+/// New causes before known ones, and the gravest and widest first. They point into the record.
+std::vector<CauseGroup> groups_of(const Record& record);
+
+/// Cells in few lines, as in "cast {f64,i64} {f16,bf16}", which stands for all four pairs.
+std::vector<std::string> cell_patterns(const std::vector<Cell>& cells);
+
+/// The wrong element, the evidence, the file and the replay command, indented by two spaces.
+std::string failure_text(const FailureRecord& failure);
+
+/// As in "12,345".
+std::string grouped(int64_t number);
+
+/// As in "1 case" or "12,345 cases".
+std::string counted(int64_t number, std::string_view noun);
+
+}  // namespace tilecheck::conformance

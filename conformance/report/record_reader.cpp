@@ -1,0 +1,187 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "conformance/report/json_text.h"
+#include "conformance/report/report.h"
+#include "reference/number_text.h"
+#include "reference/op.h"
+
+namespace tilecheck::conformance {
+namespace {
+
+template <typename Read>
+auto read_each(const Field& list, const Read& read) {
+  std::vector<std::decay_t<decltype(read(list))>> values;
+  for (const Field& item : list.items()) values.push_back(read(item));
+  return values;
+}
+
+std::string read_string(const Field& field) { return field.string(); }
+
+std::map<std::string, std::string> read_string_map(const Field& object) {
+  std::map<std::string, std::string> map;
+  for (const auto& [key, value] : object.members()) map[key] = value.string();
+  return map;
+}
+
+/// A number, or "nan", "inf" or "-inf".
+double read_real(const Field& field) {
+  const std::string text = field.number_text();
+  return field.located([&] { return to_double(parse_number(text)); });
+}
+
+/// Far above any real run, and low enough that the sums over all cells cannot overflow.
+int64_t read_count(const Field& field) { return field.integer(0, int64_t{1} << 50); }
+
+Shown read_shown(const Field& field) {
+  return {field.at("name").string(), field.at("bits").string(), field.at("value").string()};
+}
+
+Mismatch read_mismatch(const Field& field) {
+  Mismatch mismatch;
+  mismatch.tensor = field.at("tensor").string();
+  mismatch.index = field.at("index").integer(0);
+  mismatch.shape = read_each(field.at("shape"), [](const Field& size) { return size.integer(1); });
+  mismatch.wrong = read_count(field.at("wrong"));
+  mismatch.inputs = read_each(field.at("inputs"), read_shown);
+  mismatch.exact = field.at("exact").string();
+  mismatch.expected = read_shown(field.at("expected"));
+  mismatch.actual = read_shown(field.at("actual"));
+  return mismatch;
+}
+
+ErrorPoint read_error(const Field& field) {
+  const std::vector<Field> parts = field.items();
+  if (parts.size() != 4) field.fail("[input, ulps, index, length]");
+  return {read_real(parts[0]), read_real(parts[1]), read_count(parts[2]), read_count(parts[3])};
+}
+
+FailureRecord read_failure(const Field& field) {
+  FailureRecord failure;
+  failure.finding.law = static_cast<Law>(field.at("law").one_of("law", kLawNames));
+  failure.finding.cell = read_cell(field);
+  failure.finding.message = field.at("message").string();
+  failure.finding.instruction_set = field.at("instruction_set").string();
+  if (const auto element = field.find("element")) {
+    failure.finding.mismatch = read_mismatch(*element);
+  }
+  failure.cause = field.at("cause").string();
+  failure.evidence = field.at("evidence").string();
+  failure.order = field.at("order").integer(-INT64_MAX);
+  failure.seed = field.at("seed").string();
+  failure.source = field.at("source").string();
+  failure.case_text = field.at("case").string();
+  failure.file = field.at("file").string();
+  failure.replay = field.at("replay").string();
+  failure.errors = read_each(field.at("errors"), read_error);
+  failure.known = field.at("known").boolean();
+  return failure;
+}
+
+/// A report names its layouts and value classes, so that later releases may add and reorder them.
+class CoverageReader {
+ public:
+  explicit CoverageReader(const Field& report)
+      : layouts_(positions(report.at("layouts"), "layout", kLayoutNames)),
+        classes_(positions(report.at("value_classes"), "value class", kValueClassNames)) {}
+
+  Coverage read(const Field& forms) const {
+    Coverage coverage;
+    for (const auto& [form, list] : forms.members()) {
+      const std::vector<Field> masks = list.items();
+      if (masks.size() != layouts_.size()) list.fail("an entry for each of `layouts`");
+      for (size_t i = 0; i < masks.size(); ++i) {
+        if (masks[i].is_null()) continue;
+        const int64_t mask = masks[i].integer(0, (int64_t{1} << classes_.size()) - 1);
+        uint32_t& seen = coverage[{form, static_cast<Layout>(layouts_[i])}];
+        for (size_t bit = 0; bit < classes_.size(); ++bit) {
+          seen |= (mask >> bit & 1) << classes_[bit];
+        }
+      }
+    }
+    return coverage;
+  }
+
+ private:
+  static std::vector<size_t> positions(const Field& list, std::string_view what,
+                                       std::span<const std::string_view> names) {
+    if (list.items().size() > names.size()) list.fail(fmt::format("at most {}", names.size()));
+    return read_each(list, [&](const Field& name) { return name.one_of(what, names); });
+  }
+
+  std::vector<size_t> layouts_;
+  std::vector<size_t> classes_;
+};
+
+std::map<Cell, Tally> read_cells(const Field& report) {
+  const CoverageReader coverage(report);
+  std::map<Cell, Tally> cells;
+  for (const Field& entry : report.at("cells").items()) {
+    const Cell cell = read_cell(entry);
+    if (cells.contains(cell)) entry.fail_with(cell.text() + " is listed twice");
+    cells[cell] = {read_count(entry.at("cases")), read_count(entry.at("failed")),
+                   read_count(entry.at("unsupported")), read_count(entry.at("elements")),
+                   coverage.read(entry.at("coverage"))};
+  }
+  return cells;
+}
+
+std::vector<FailureRecord> read_failures(const Field& list) {
+  std::map<Cell, FailureRecord> by_cell;
+  for (const Field& entry : list.items()) {
+    const Cell cell = read_cell(entry);
+    if (by_cell.contains(cell)) entry.fail_with(cell.text() + " is listed twice");
+    by_cell[cell] = read_failure(entry);
+  }
+  std::vector<FailureRecord> failures;
+  failures.reserve(by_cell.size());
+  for (auto& [cell, failure] : by_cell) failures.push_back(std::move(failure));
+  return failures;
+}
+
+Support read_support(const Field& list) {
+  Support support;
+  for (const Field& entry : list.items()) {
+    Features features;
+    for (const Field& name : entry.at("features").items()) {
+      features.add(static_cast<Feature>(name.one_of("feature", kFeatureNames)));
+    }
+    for (const Field& cell : entry.at("cells").items()) support[read_cell(cell)] = features;
+  }
+  return support;
+}
+
+}  // namespace
+
+Record load_record(const std::filesystem::path& path) {
+  std::error_code unreadable;  // Reading it gives the reason.
+  const Field report =
+      Field::load(std::filesystem::is_directory(path, unreadable) ? path / "report.json" : path);
+  report.require_format(kReportFormat);
+  if (!report.find("verdict")) report.fail_with("required a report, found no key \"verdict\"");
+  Record record;
+  record.command = report.at("command").string();
+  record.tilecheck_version = report.at("tilecheck_version").string();
+  record.generator_version = report.at("generator_version").integer(0, INT32_MAX);
+  record.backend = report.at("backend").string();
+  record.backend_versions = read_string_map(report.at("backend_versions"));
+  record.instruction_sets = read_each(report.at("instruction_sets"), read_string);
+  record.contract = report.at("contract").string();
+  record.cpu = report.at("run").at("cpu").string();
+  record.started = report.at("run").at("started").string();
+  record.seconds = report.at("run").at("seconds").real();
+  record.seed = report.at("seed").unsigned_integer();
+  record.settings = read_string_map(report.at("settings"));
+  record.ops = read_each(report.at("ops"), read_op);
+  record.shard.count = report.at("shard").at("count").integer(1);
+  record.shard.index = report.at("shard").at("index").integer(0, record.shard.count - 1);
+  record.complete = report.at("complete").boolean();
+  record.support = read_support(report.at("support"));
+  record.cells = read_cells(report);
+  record.failures = read_failures(report.at("failures"));
+  record.fixed = read_each(report.at("fixed"), read_string);
+  return record;
+}
+
+}  // namespace tilecheck::conformance
