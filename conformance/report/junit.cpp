@@ -42,7 +42,7 @@ void add_cell(const Record& record, const Cell& cell, const CellResult& result, 
   std::string_view outcome = "skipped";
   if (result.status == CellStatus::pass) outcome = "";
   if (result.status == CellStatus::fail) outcome = "failure";
-  std::string message(kCellStatusNames[static_cast<size_t>(result.status)]);
+  std::string message(status_text(result.status));
   if (result.failure != nullptr) {
     message = (result.failure->known ? "known failure: " : "") + result.failure->cause;
   }

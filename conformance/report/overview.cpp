@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "conformance/report/json_text.h"
 #include "reference/op.h"
@@ -24,13 +25,13 @@ Conclusion conclusion_of(const Record& record) {
   return record.failures.empty() ? Conclusion::conforms : Conclusion::known_failures;
 }
 
-std::string verdict_text(const Record& record) {
+std::string verdict_text(const Record& record, std::string_view backend) {
   constexpr auto kSentences = std::to_array<std::string_view>(
       {"{} conforms to {}", "{} conforms to {} apart from known failures",
        "{} showed no new failure under {}, but the run is incomplete",
        "Nothing was checked on {} under {}", "{} does not conform to {}"});
-  return fmt::format(fmt::runtime(kSentences[static_cast<size_t>(conclusion_of(record))]),
-                     record.backend, record.contract);
+  return fmt::format(fmt::runtime(kSentences[static_cast<size_t>(conclusion_of(record))]), backend,
+                     record.contract);
 }
 
 std::string failures_text(const Record& record) {
@@ -61,8 +62,8 @@ std::vector<std::string> caveats_of(const Record& record) {
     caveats.emplace_back("Incomplete: the run was interrupted or gave up on some cases.");
   }
   if (record.shard.count > 1) {
-    caveats.push_back(
-        fmt::format("This is one of {} shards; `tilecheck merge` joins them.", record.shard.count));
+    caveats.push_back(fmt::format("This is only shard {}; merge the shards for the whole run.",
+                                  shard_text(record.shard)));
   }
   return caveats;
 }
@@ -92,6 +93,21 @@ CellResults results_of(const Record& record) {
 int64_t count_of(const CellResults& results, CellStatus status) {
   return std::count_if(results.begin(), results.end(),
                        [&](const auto& entry) { return entry.second.status == status; });
+}
+
+std::string statuses_text(const CellResults& results) {
+  std::vector<std::string> counts;
+  for (const CellStatus status : kCellStatuses) {
+    const int64_t count = count_of(results, status);
+    if (count > 0) counts.push_back(fmt::format("{} {}", count, status_text(status)));
+  }
+  return joined(counts, ", ");
+}
+
+int64_t count_reached(const Coverage& coverage) {
+  int64_t reached = 0;
+  for (const auto& [key, classes] : coverage) reached += std::popcount(classes);
+  return reached;
 }
 
 const FailureRecord& CauseGroup::example() const {
@@ -170,17 +186,36 @@ std::vector<std::string> cell_patterns(const std::vector<Cell>& cells) {
   });
 }
 
+std::string labelled(std::string_view label, const std::vector<std::string>& lines) {
+  std::string text;
+  for (const std::string& line : lines) {
+    if (!line.empty()) text += fmt::format("  {:<10}{}\n", text.empty() ? label : "", line);
+  }
+  return text;
+}
+
+std::string shard_text(const Shard& shard) {
+  return fmt::format("{}/{}", shard.index, shard.count);
+}
+
+std::vector<std::string> names_of(const Features& features) {
+  std::vector<std::string> names;
+  for (size_t i = 0; i < kFeatureNames.size(); ++i) {
+    if (features.has(static_cast<Feature>(i))) names.emplace_back(kFeatureNames[i]);
+  }
+  return names;
+}
+
+std::string place_text(const Finding& finding) {
+  const std::string cell = finding.cell.text();
+  return finding.instruction_set.empty() ? cell : cell + " on " + finding.instruction_set;
+}
+
 std::string failure_text(const FailureRecord& failure) {
   std::string text = finding_text(failure.finding);
   if (!text.ends_with('\n')) text += '\n';
-  const auto add = [&](std::string_view label, const std::string& value) {
-    if (!value.empty()) text += fmt::format("  {:<10}{}\n", label, value);
-  };
-  add("evidence", failure.evidence);
-  add("from", failure.source);
-  add("saved as", failure.file);
-  add("replay", failure.replay);
-  return text;
+  return text + labelled("evidence", {failure.evidence}) + labelled("from", {failure.source}) +
+         labelled("saved as", {failure.file}) + labelled("replay", {failure.replay});
 }
 
 std::string grouped(int64_t number) {

@@ -19,7 +19,7 @@ inline constexpr auto kConclusionNames = std::to_array<std::string_view>(
 Conclusion conclusion_of(const Record& record);
 
 /// As in "torch does not conform to exact".
-std::string verdict_text(const Record& record);
+std::string verdict_text(const Record& record, std::string_view backend);
 
 /// As in "41 failures (3 causes, 2 unexplained) and 5 known". Empty if there are none.
 std::string failures_text(const Record& record);
@@ -28,8 +28,13 @@ std::string failures_text(const Record& record);
 std::vector<std::string> caveats_of(const Record& record);
 
 enum class CellStatus : uint8_t { pass, fail, known, unsupported, not_tested };
-inline constexpr auto kCellStatusNames =
-    std::to_array<std::string_view>({"pass", "fail", "known", "unsupported", "not tested"});
+inline constexpr std::array kCellStatuses{CellStatus::pass, CellStatus::fail, CellStatus::known,
+                                          CellStatus::unsupported, CellStatus::not_tested};
+
+inline std::string_view status_text(CellStatus status) {
+  return std::array{"pass", "fail", "known", "unsupported",
+                    "not tested"}[static_cast<size_t>(status)];
+}
 
 struct CellResult {
   CellStatus status = CellStatus::not_tested;
@@ -45,6 +50,17 @@ CellResults results_of(const Record& record);
 
 int64_t count_of(const CellResults& results, CellStatus status);
 
+/// As in "400 pass, 41 fail".
+std::string statuses_text(const CellResults& results);
+
+/// How many combinations of form, layout and value class were reached.
+int64_t count_reached(const Coverage& coverage);
+
+/// Whether the seed decided the cases.
+inline bool is_seeded(const Record& record) {
+  return record.command == "fuzz" || record.command == "report" || record.command == "probe";
+}
+
 /// Failures with one cause. Unexplained ones are not known to share theirs, so each op has a group.
 struct CauseGroup {
   std::vector<const FailureRecord*> failures;
@@ -59,6 +75,17 @@ std::vector<CauseGroup> groups_of(const Record& record);
 
 /// Cells in few lines, as in "cast {f64,i64} {f16,bf16}", which stands for all four pairs.
 std::vector<std::string> cell_patterns(const std::vector<Cell>& cells);
+
+/// Indented lines with a label in front of the first. Empty lines are left out.
+std::string labelled(std::string_view label, const std::vector<std::string>& lines);
+
+/// As `--shard` takes it.
+std::string shard_text(const Shard& shard);
+
+std::vector<std::string> names_of(const Features& features);
+
+/// As in "cast f32 f16 on AVX2".
+std::string place_text(const Finding& finding);
 
 /// The wrong element, the evidence, the file and the replay command, indented by two spaces.
 std::string failure_text(const FailureRecord& failure);

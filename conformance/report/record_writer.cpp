@@ -99,11 +99,7 @@ std::string tally_json(const std::pair<const Cell, Tally>& entry) {
 std::string support_json(const Support& support) {
   std::map<std::vector<std::string>, std::vector<std::string>> cells_with;
   for (const auto& [cell, features] : support) {
-    std::vector<std::string> names;
-    for (size_t i = 0; i < kFeatureNames.size(); ++i) {
-      if (features.has(static_cast<Feature>(i))) names.emplace_back(kFeatureNames[i]);
-    }
-    cells_with[names].push_back(cell_json(cell));
+    cells_with[names_of(features)].push_back(cell_json(cell));
   }
   return json_lines(texts_of(cells_with, [](const auto& entry) {
     return json_object({{"features", strings(entry.first)}, {"cells", json_list(entry.second)}});

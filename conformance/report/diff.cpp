@@ -1,0 +1,117 @@
+#include "conformance/report/diff.h"
+
+#include <fmt/core.h>
+
+#include "conformance/output.h"
+#include "conformance/report/json_text.h"
+#include "conformance/report/overview.h"
+
+namespace tilecheck::conformance {
+namespace {
+
+std::optional<std::string> cause_of(const CellResult& result) {
+  return result.failure != nullptr ? std::optional(result.failure->cause) : std::nullopt;
+}
+
+std::vector<std::string> comparison_caveats(const Record& old_record, const Record& new_record) {
+  std::vector<std::string> caveats;
+  if (old_record.contract != new_record.contract) {
+    caveats.push_back(fmt::format("The contract was {} and is now {}.", old_record.contract,
+                                  new_record.contract));
+  }
+  if (old_record.seed != new_record.seed || old_record.settings != new_record.settings ||
+      old_record.generator_version != new_record.generator_version) {
+    caveats.emplace_back(
+        "The seeds, settings or generators differ, so a rare fault may come or go.");
+  }
+  for (const std::string& caveat : caveats_of(old_record)) caveats.push_back("OLD: " + caveat);
+  for (const std::string& caveat : caveats_of(new_record)) caveats.push_back("NEW: " + caveat);
+  if (new_record.total().cases == 0) caveats.emplace_back("NEW: Nothing was checked.");
+  return caveats;
+}
+
+std::string change_heading(const Change& change) {
+  if (!change.new_cause) return change.old_cause.value_or("passed before");
+  if (change.old_cause) return *change.new_cause + "\n  was       " + *change.old_cause;
+  return *change.new_cause + (change.was_run ? "" : " (not tested before)");
+}
+
+std::string changes_text(std::string_view kind, const std::vector<Change>& changes) {
+  struct Group {
+    std::vector<Cell> cells;
+    std::string replay;
+  };
+  std::map<std::string, Group> groups;
+  for (const Change& change : changes) {
+    Group& group = groups[change_heading(change)];
+    group.cells.push_back(change.cell);
+    if (group.replay.empty()) group.replay = change.replay;
+  }
+  std::string text;
+  for (const auto& [heading, group] : groups) {
+    text += fmt::format("{}: {}\n{}{}\n", kind, heading, labelled("in", cell_patterns(group.cells)),
+                        labelled("replay", {group.replay}));
+  }
+  return text;
+}
+
+std::string change_json(const Change& change) {
+  Members members{{"tested_before", change.was_run ? "true" : "false"}};
+  if (change.old_cause) members.emplace_back("old_cause", json_string(*change.old_cause));
+  if (change.new_cause) {
+    members.emplace_back("cause", json_string(*change.new_cause));
+    members.emplace_back("replay", json_string(change.replay));
+  }
+  return cell_json(change.cell, members);
+}
+
+}  // namespace
+
+Difference difference_of(const Record& old_record, const Record& new_record) {
+  CellResults before = results_of(old_record);
+  CellResults after = results_of(new_record);
+  for (const auto& [cell, result] : before) after.try_emplace(cell);
+  Difference difference{.caveats = comparison_caveats(old_record, new_record),
+                        .checked_nothing = new_record.total().cases == 0};
+  for (const auto& [cell, now] : after) {
+    const CellResult& then = before[cell];
+    const Change change{cell, cause_of(then), cause_of(now), then.was_run(),
+                        now.failure != nullptr ? now.failure->replay : ""};
+    if (!now.was_run()) {
+      if (then.was_run()) difference.no_longer_tested.push_back(change);
+    } else if (change.old_cause == change.new_cause) {
+      difference.unchanged += change.new_cause ? 1 : 0;
+    } else if (!change.new_cause) {
+      difference.fixed.push_back(change);
+    } else {
+      (change.old_cause ? difference.changed : difference.added).push_back(change);
+    }
+  }
+  return difference;
+}
+
+std::string difference_text(const Difference& difference) {
+  std::string text = changes_text("NEW", difference.added) +
+                     changes_text("CHANGED", difference.changed) +
+                     changes_text("FIXED", difference.fixed) +
+                     changes_text("NO LONGER TESTED", difference.no_longer_tested);
+  for (const std::string& caveat : difference.caveats) text += caveat + "\n";
+  text += fmt::format("{}, {} with a changed cause, {} fixed, {} as before; {} no longer tested.\n",
+                      counted(std::ssize(difference.added), "new failure"),
+                      difference.changed.size(), difference.fixed.size(), difference.unchanged,
+                      counted(std::ssize(difference.no_longer_tested), "combination"));
+  return printable(text);
+}
+
+std::string difference_json(const Difference& difference) {
+  const auto list = [](const auto& changes) { return json_lines(texts_of(changes, change_json)); };
+  return json_document({{"format", "1"},
+                        {"new", list(difference.added)},
+                        {"changed", list(difference.changed)},
+                        {"fixed", list(difference.fixed)},
+                        {"no_longer_tested", list(difference.no_longer_tested)},
+                        {"unchanged", std::to_string(difference.unchanged)},
+                        {"caveats", json_lines(texts_of(difference.caveats, json_string))}});
+}
+
+}  // namespace tilecheck::conformance

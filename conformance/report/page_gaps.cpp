@@ -1,0 +1,97 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "conformance/report/json_text.h"
+#include "conformance/report/page_parts.h"
+#include "reference/op.h"
+
+namespace tilecheck::conformance {
+namespace {
+
+std::string gap_row(std::string_view what, std::string_view why, std::string_view which) {
+  if (which.empty()) return "";
+  return fmt::format("<tr><td><b>{}</b><div class=\"note\">{}</div></td><td>{}</td></tr>\n", what,
+                     why, which);
+}
+
+std::string ops_html(const std::vector<Op>& ops) {
+  if (ops.empty()) return "";
+  const auto code = [](Op op) { return fmt::format("<code>{}</code>", name_of(op)); };
+  return "<div class=\"cells\">" + joined(texts_of(ops, code), " ") + "</div>";
+}
+
+/// Some of the cells in `among`; an op's name stands for all of its own.
+std::string subset_html(const std::vector<Cell>& cells, const std::vector<Cell>& among) {
+  std::map<Op, int64_t> left_out;
+  for (const Cell& cell : among) ++left_out[cell.op];
+  for (const Cell& cell : cells) --left_out[cell.op];
+  std::vector<Op> whole_ops;
+  for (const auto& [op, count] : left_out) {
+    if (count == 0) whole_ops.push_back(op);
+  }
+  std::vector<Cell> rest = cells;
+  std::erase_if(rest, [&](const Cell& cell) { return left_out[cell.op] == 0; });
+  return ops_html(whole_ops) + (rest.empty() ? "" : cells_html(rest));
+}
+
+std::string status_row(const Subject& subject, CellStatus status, std::string_view why) {
+  std::vector<Cell> all;
+  std::vector<Cell> cells;
+  for (const auto& [cell, result] : subject.results) {
+    all.push_back(cell);
+    if (result.status == status) cells.push_back(cell);
+  }
+  return gap_row(
+      fmt::format("{} {}", counted(std::ssize(cells), "combination"), status_text(status)), why,
+      subset_html(cells, all));
+}
+
+std::string feature_rows(const Support& support) {
+  std::map<Feature, std::vector<Cell>> meaningful;
+  std::map<Feature, std::vector<Cell>> lacking;
+  for (const auto& [cell, features] : support) {
+    for (const Feature feature : features_of(cell)) {
+      meaningful[feature].push_back(cell);
+      if (!features.has(feature)) lacking[feature].push_back(cell);
+    }
+  }
+  std::string rows;
+  for (const auto& [feature, cells] : lacking) {
+    rows += gap_row(
+        fmt::format("The feature <code>{}</code>", kFeatureNames[static_cast<size_t>(feature)]),
+        "The backend does not take it.", subset_html(cells, meaningful[feature]));
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::string gaps_html(const Subject& subject) {
+  const Record& record = subject.record;
+  std::vector<Op> other_ops = all_ops();
+  std::erase_if(other_ops, [&](Op op) {
+    const auto first = subject.results.lower_bound(Cell{op});
+    return !computes_elements(op) || (first != subject.results.end() && first->first.op == op);
+  });
+  std::vector<Cell> partly;
+  int64_t declined = 0;
+  for (const auto& [cell, tally] : record.cells) {
+    if (tally.cases == 0 || tally.unsupported == 0) continue;
+    partly.push_back(cell);
+    declined += tally.unsupported;
+  }
+  const std::string rows =
+      status_row(subject, CellStatus::unsupported, "The backend declined these.") +
+      status_row(subject, CellStatus::not_tested, "The run did not reach these.") +
+      feature_rows(record.support) +
+      gap_row(counted(declined, "case") + " declined", "Other cases with these types were run.",
+              partly.empty() ? "" : cells_html(partly)) +
+      gap_row(counted(std::ssize(other_ops), "other op"), "These were not asked for.",
+              ops_html(other_ops));
+  if (rows.empty()) return "<p>Every op was run with every combination of types.</p>\n";
+  return "<table class=\"list gaps\">\n" + rows + "</table>\n";
+}
+
+}  // namespace tilecheck::conformance
