@@ -1,0 +1,13 @@
+find_package(rapidcheck REQUIRED)
+find_package(Threads REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp generators/*.cpp generators/ops/*.cpp shrink/*.cpp)
+tilecheck_add_library(properties ${sources})
+target_link_libraries(tilecheck_properties PUBLIC tilecheck::reference Threads::Threads PRIVATE rapidcheck)
+
+if(TILECHECK_TESTS)
+  file(GLOB tests CONFIGURE_DEPENDS tests/*.cpp)
+  if(tests)
+    tilecheck_add_test(properties SOURCES ${tests} LIBRARIES tilecheck::properties rapidcheck)
+  endif()
+endif()

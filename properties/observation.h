@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "properties/backend.h"
@@ -24,6 +25,9 @@ Case plain_case(const Call& call);
 
 /// Runs `plain_case(call)`. Nothing comes back unless the backend ran it.
 std::optional<Observation> observe(Backend& backend, const Call& call);
+
+/// An element's result before rounding, if the op has such a thing.
+std::optional<Real> exact_result(const Call& call, int64_t index);
 
 /// One wrong result, for plots.
 struct ErrorPoint {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "properties/backend.h"
-#include "reference/interpreter.h"
+#include "properties/check.h"
 
 namespace tilecheck::properties {
 
@@ -13,17 +12,7 @@ class ReferenceBackend : public Backend {
 
   const Description& description() const override { return description_; }
 
-  Outcome run(const Case& program) override {
-    Execution execution = execute(program, kernel_);
-    Outcome outcome{.tensors = std::move(execution.tensors)};
-    if (execution.refusal) {
-      outcome.status = Outcome::Status::refused;
-      outcome.rule = execution.refusal->rule();
-      outcome.index = execution.refusal->index();
-      outcome.message = execution.refusal->what();
-    }
-    return outcome;
-  }
+  Outcome run(const Case& program) override { return run_reference(program, kernel_); }
 
  private:
   Kernel kernel_;

@@ -2,6 +2,7 @@
 
 #include <bitset>
 #include <map>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -59,6 +60,9 @@ using Support = std::map<Cell, Features>;
 /// Asks with one small case per cell, and one per feature. Only `unsupported` counts as no. The
 /// backends, instances of one implementation, are asked in parallel.
 Support probe_support(std::span<Backend* const> backends, const std::vector<Op>& ops);
+
+/// The same for one cell.
+std::optional<Features> probe_cell(Backend& backend, const Cell& cell);
 
 /// Every cell of the ops, with every feature.
 Support full_support(const std::vector<Op>& ops);

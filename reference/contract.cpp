@@ -12,7 +12,10 @@ bool matches(const Clause& clause, Op op, const Traits& traits) {
   if (!clause.ops.empty() && std::ranges::count(clause.ops, op) == 0) return false;
   return std::ranges::all_of(clause.when, [&](const auto& condition) {
     const auto trait = traits.find(condition.first);
-    return trait != traits.end() && std::ranges::count(condition.second, trait->second) > 0;
+    if (trait == traits.end()) return false;
+    return std::ranges::count(condition.second, trait->second) +
+               std::ranges::count(condition.second, coarse_trait(trait->second)) >
+           0;
   });
 }
 
@@ -36,6 +39,10 @@ std::vector<Model> varied(std::vector<Model> models, const Choices& choices, Op 
 }
 
 }  // namespace
+
+std::string coarse_trait(const std::string& trait) {
+  return std::ranges::count(kFormats, trait, &Format::name) > 0 ? "tensor" : trait;
+}
 
 Traits traits_of(const Call& call) {
   const Step& step = call.step;

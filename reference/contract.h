@@ -19,6 +19,9 @@ inline constexpr int kContractFormat = 1;
 using Traits = std::map<std::string, std::string, std::less<>>;
 Traits traits_of(const Call& call);
 
+/// `tensor` for any type, which a clause may say instead; other traits as they are.
+std::string coarse_trait(const std::string& trait);
+
 /// For some policies, the values allowed. It stands for every combination of them.
 using Choices = std::vector<std::pair<std::string, std::vector<size_t>>>;
 

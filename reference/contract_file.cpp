@@ -29,7 +29,7 @@ std::map<std::string_view, std::set<std::string_view>> conditions_of(const std::
       values.insert(parameter.choices.begin(), parameter.choices.end());
       if (parameter.role == Role::flag) values.insert({"true", "false"});
       if (parameter.role == Role::scalar || parameter.role == Role::constant)
-        values.insert({"constant", "absent"});
+        values.insert({"constant", "absent", "tensor"});
     }
   }
   return known;

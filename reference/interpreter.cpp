@@ -131,7 +131,7 @@ class Interpreter {
   void set_metadata(const Operands& operands) {
     ++state_.calls;
     const Encoding encoding =
-        ops::encoding_from_metadata(operands.placement("metadata").gather(state_.tensors).get(0));
+        encoding_from_metadata(operands.placement("metadata").gather(state_.tensors).get(0));
     for (const size_t tensor : operands.step().view("x").sources()) {
       Array& array = state_.tensors[tensor];
       for (int64_t i = 0; encoding.type != array.type() && i < array.size(); ++i) {

@@ -66,6 +66,12 @@ struct Model {
   HistogramNan histogram_nan{};
   OnLevel on_level{};
 
+  /// Whether it leaves some results open.
+  bool is_loose() const {
+    return sum_order == SumOrder::any || zero_sign == ZeroSign::any ||
+           out_of_range >= OutOfRange::nan_unspecified || no_such_value == NoSuchValue::unspecified;
+  }
+
   auto operator<=>(const Model&) const = default;
 };
 

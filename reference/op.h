@@ -74,6 +74,9 @@ inline bool computes_elements(Op op) { return definition_of(op).bind != nullptr;
 
 std::vector<Op> all_ops();
 
+/// The format and scale that a byte of `set_metadata` stands for.
+Encoding encoding_from_metadata(Bits metadata);
+
 /// Throws InputError.
 Op parse_op(std::string_view name);
 

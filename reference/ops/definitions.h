@@ -37,9 +37,6 @@ inline std::vector<std::string_view> with_rounding_policies(std::vector<std::str
 /// The accuracy test, at the step's tolerance.
 bool is_accurate(const Real& s, const Step& step);
 
-/// The format and scale that a metadata byte stands for.
-Encoding encoding_from_metadata(Bits metadata);
-
 /// How many times a counted loop runs its body. Throws Refusal.
 uint64_t loop_turns(const Step& loop, const Real& limit);
 

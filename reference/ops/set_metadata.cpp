@@ -1,6 +1,14 @@
 #include "reference/ops/definitions.h"
 
-namespace tilecheck::reference::ops {
+namespace tilecheck::reference {
+
+Encoding encoding_from_metadata(Bits metadata) {
+  constexpr std::array kByTopBits{Type::e5m2fnuz, Type::e5m2, Type::e4m3fnuz, Type::e4m3fn};
+  const int scale = static_cast<int>(metadata & 0x3f);
+  return {kByTopBits[metadata >> 6], scale > kMaxScale ? scale - 64 : scale};
+}
+
+namespace ops {
 namespace {
 
 void validate(const Operands& operands) {
@@ -11,16 +19,11 @@ void validate(const Operands& operands) {
 
 }  // namespace
 
-Encoding encoding_from_metadata(Bits metadata) {
-  constexpr std::array kByTopBits{Type::e5m2fnuz, Type::e5m2, Type::e4m3fnuz, Type::e4m3fn};
-  const int scale = static_cast<int>(metadata & 0x3f);
-  return {kByTopBits[metadata >> 6], scale > kMaxScale ? scale - 64 : scale};
-}
-
 OpDefinition set_metadata() {
   return {.name = "set_metadata",
           .parameters = {{"x", Role::output}, {"metadata", Role::whole}},
           .validate = validate};
 }
 
-}  // namespace tilecheck::reference::ops
+}  // namespace ops
+}  // namespace tilecheck::reference

@@ -1,0 +1,253 @@
+#include "properties/check.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "properties/compare.h"
+#include "reference/evaluator.h"
+#include "reference/interpreter.h"
+
+namespace tilecheck::properties {
+namespace {
+
+using Status = Outcome::Status;
+
+constexpr std::string_view kWrongResult = "gives a result that the contract does not allow";
+
+bool is_single_op(const Case& program) {
+  return program.program.size() == 1 && computes_elements(program.program.front().op);
+}
+
+bool needs_a_behaviour(const Call& call) {
+  const Behaviour& b = call.behaviour;
+  return b.stochastic || b.trap_invalid || b.trap_divide_by_zero || b.trap_overflow;
+}
+
+std::string refusal_text(const std::string& rule, std::optional<int64_t> index) {
+  if (rule.empty()) return "no refusal";
+  return index ? fmt::format("{} at element {}", rule, *index) : rule;
+}
+
+bool counts_add_up(const Observation& observation) {
+  const Call& call = observation.call;
+  Real total = -Real::of(call.input("x").size());
+  for (int64_t bin = 0; bin < observation.actual.size(); ++bin)
+    total = total + observation.actual.value(bin);
+  return call.step.flag("accumulate") || total.is_zero();
+}
+
+/// Holds one outcome to the laws, the gravest first.
+class Judge {
+ public:
+  Judge(const Case& program, Execution expected, Terms terms, Outcome outcome)
+      : case_(program),
+        expected_(std::move(expected)),
+        terms_(std::move(terms)),
+        outcome_(std::move(outcome)) {
+    if (!terms_.is_exact()) return;
+    for (const auto& [tensor, array] : program.expect) expected_.tensors[tensor] = array;
+  }
+
+  Verdict verdict(Backend& backend) && {
+    if (outcome_.status == Status::unsupported) return {Verdict::Status::unsupported};
+    verdict_.hung = outcome_.status == Status::hung;
+    if (completes() && refuses_alike()) {
+      verdict_.elements = expected_.elements;
+      if (is_single_op(case_) && !expected_.refusal) {
+        judge_single_op(backend);
+      } else {
+        judge_memory();
+      }
+    }
+    return std::move(verdict_);
+  }
+
+ private:
+  bool fail(Law law, std::string_view message, std::optional<Mismatch> mismatch = std::nullopt) {
+    verdict_.status = Verdict::Status::failed;
+    verdict_.finding = {law, cell_of(case_), std::string(message), outcome_.instruction_set,
+                        std::move(mismatch)};
+    return false;
+  }
+
+  bool completes() {
+    if (outcome_.status != Status::ran && outcome_.status != Status::refused)
+      return fail(Law::completes, outcome_.message);
+    const auto same_form = [](const Array& x, const Array& y) {
+      return x.shape == y.shape && x.bytes.size() == y.bytes.size();
+    };
+    return std::ranges::equal(outcome_.tensors, expected_.tensors, same_form) ||
+           fail(Law::completes, "returns tensors of the wrong number, shape or type");
+  }
+
+  bool refuses_alike() {
+    const std::optional<Refusal>& refusal = expected_.refusal;
+    const std::string rule = !case_.refused.empty() ? case_.refused
+                             : refusal              ? refusal->rule()
+                                                    : "";
+    const std::optional<int64_t> index = refusal ? refusal->index() : std::nullopt;
+    if (rule == outcome_.rule && index == outcome_.index) return true;
+    return fail(Law::same_refusals,
+                fmt::format("does not refuse as the semantics do\nrequired {}, found {}{}{}",
+                            refusal_text(rule, index), refusal_text(outcome_.rule, outcome_.index),
+                            outcome_.message.empty() ? "" : "\n", outcome_.message));
+  }
+
+  /// The first tensor that differs, as a failure of the law.
+  bool memory_agrees(Law law, const std::function<std::string(size_t)>& message) {
+    for (size_t t = 0; t < case_.tensors.size(); ++t) {
+      const Array& wanted = expected_.tensors[t];
+      const Array& got = outcome_.tensors[t];
+      if (wanted.encoding != got.encoding)
+        return fail(law, "leaves a tensor with the wrong format or scale");
+      const std::vector<int64_t> wrong = differences(wanted, got, &expected_.computed[t]);
+      if (!wrong.empty())
+        return fail(law, message(t), mismatch_in(case_.tensors[t].name, wanted, got, wrong));
+    }
+    return true;
+  }
+
+  void judge_memory() {
+    if (expected_.refusal && expected_.refusal->index()) {  // A trap leaves its op's output open.
+      const Placement& open = expected_.last_call.value().written;
+      open.scatter(open.gather(outcome_.tensors), expected_.tensors);
+    }
+    memory_agrees(Law::agrees, [](size_t /*tensor*/) { return std::string(kWrongResult); });
+  }
+
+  void judge_single_op(Backend& backend) {
+    const Placement written = expected_.last_call.value().written;
+    const Array wanted = written.gather(expected_.tensors);
+    const Array computed = written.gather(expected_.computed);
+    const Observation& seen = verdict_.observation.emplace(
+        Observation{std::move(expected_.last_call).value(), written.gather(outcome_.tensors)});
+
+    written.scatter(seen.actual, expected_.tensors);
+    const std::vector<size_t> outputs =
+        seen.call.step.view(definition_of(seen.call.step.op).written()).sources();
+    const bool untouched = memory_agrees(Law::touches_only_output, [&](size_t tensor) {
+      return std::ranges::count(outputs, tensor) > 0 ? "writes outside the output view"
+                                                     : "changes a tensor that it should only read";
+    });
+    if (!untouched) return;
+
+    verdict_.wrong = differences(wanted, seen.actual, &computed);
+    if (!terms_.is_exact()) verdict_.wrong = rejected(seen, terms_, std::move(verdict_.wrong));
+    if (verdict_.wrong.empty()) {
+      if (leaves_a_choice() && terms_.layout_independent && backend.description().interactive)
+        judge_layout(backend, seen);
+    } else if (seen.call.step.op == Op::histogram && terms_.is_exact() && !counts_add_up(seen)) {
+      fail(Law::counts_add_up, "gives counts that do not add up to the number of elements",
+           mismatch_in(seen, wanted, verdict_.wrong));
+    } else {
+      fail(Law::agrees, kWrongResult, mismatch_in(seen, wanted, verdict_.wrong));
+    }
+  }
+
+  /// With one right answer, agreeing implies the same bits under any layout.
+  bool leaves_a_choice() const {
+    return terms_.models.size() > 1 || terms_.ulps > 0 || terms_.models[0].is_loose();
+  }
+
+  /// Runs the same inputs again: contiguous, on the default machine, and backwards if the op
+  /// allows.
+  void judge_layout(Backend& backend, const Observation& seen) {
+    const bool backwards = is_element_wise(seen.call.step.op);
+    std::vector<int64_t> order(seen.actual.size());
+    std::iota(order.rbegin(), order.rend(), 0);
+    const auto again = observe(backend, backwards ? elements_of(seen.call, order) : seen.call);
+    if (!again) return;
+    Array other = seen.actual;
+    for (int64_t i = 0; i < other.size(); ++i)
+      other.set(i, again->actual.get(backwards ? order[i] : i));
+    const std::vector<int64_t> wrong = differences(other, seen.actual);
+    if (wrong.empty()) return;
+    fail(Law::layout_independent,
+         "gives other bits for the same inputs in another layout\nexpected is what it gives there",
+         mismatch_in(seen, other, wrong));
+  }
+
+  const Case& case_;
+  Execution expected_;
+  Terms terms_;
+  Outcome outcome_;
+  Verdict verdict_;
+};
+
+/// Ends a step-by-step run early, with the reason.
+template <typename Reason>
+struct Stop : std::exception {
+  explicit Stop(Reason given) : reason(std::move(given)) {}
+  Reason reason;
+};
+
+Outcome outcome_of(Execution execution) {
+  Outcome outcome{.tensors = std::move(execution.tensors)};
+  if (const auto& refusal = execution.refusal) {
+    outcome = {Status::refused, std::move(outcome.tensors), refusal->rule(), refusal->index(),
+               refusal->what()};
+  }
+  return outcome;
+}
+
+/// Judges each op from the inputs that the backend's own earlier results gave it.
+Verdict check_by_steps(const Case& program, Execution exact, Backend& backend,
+                       const Contract& contract) {
+  try {
+    Execution run = execute(program, [&](const Call& call) {
+      Verdict verdict = needs_a_behaviour(call) ? Verdict{Verdict::Status::unsupported}
+                                                : check(plain_case(call), backend, contract);
+      if (verdict.status != Verdict::Status::passed || !verdict.observation)
+        throw Stop(std::move(verdict));
+      return std::move(verdict.observation->actual);
+    });
+    if (!contract.is_exact())
+      return {run.calls > 0 ? Verdict::Status::passed : Verdict::Status::unsupported, run.elements};
+    return Judge(program, std::move(exact), {}, outcome_of(std::move(run))).verdict(backend);
+  } catch (Stop<Verdict>& stop) {
+    return std::move(stop.reason);
+  }
+}
+
+}  // namespace
+
+Outcome run_reference(const Case& program, const Kernel& kernel) {
+  return outcome_of(execute(program, kernel));
+}
+
+Verdict check(const Case& program, Backend& backend, const Contract& contract) {
+  const bool single = is_single_op(program);
+  const bool whole = backend.description().whole_programs;
+  Terms terms;
+  Execution expected = execute(program, [&](const Call& call) {
+    if (single) terms = contract.terms_for(call);
+    return Evaluator(call, terms.models.front()).all();
+  });
+  const bool refused = expected.refusal || !program.refused.empty();
+  if (expected.indeterminate || (!whole && (refused || expected.calls == 0)))
+    return {Verdict::Status::unsupported};
+  if (!single && (!whole || (!contract.is_exact() && !refused)))
+    return check_by_steps(program, std::move(expected), backend, contract);
+  return Judge(program, std::move(expected), std::move(terms), backend.run(program))
+      .verdict(backend);
+}
+
+Outcome run_program(const Case& program, Backend& backend) {
+  if (backend.description().whole_programs || is_single_op(program)) return backend.run(program);
+  try {
+    return run_reference(program, [&](const Call& call) {
+      const Case plain = plain_case(call);
+      Outcome outcome = needs_a_behaviour(call) ? Outcome{Status::unsupported} : backend.run(plain);
+      if (outcome.status != Status::ran) throw Stop(std::move(outcome));
+      return std::move(
+          outcome
+              .tensors[plain.program.front().view(definition_of(call.step.op).written()).tensor]);
+    });
+  } catch (Stop<Outcome>& stop) {
+    return std::move(stop.reason);
+  }
+}
+
+}  // namespace tilecheck::properties

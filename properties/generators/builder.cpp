@@ -1,0 +1,199 @@
+#include "properties/generators/builder.h"
+
+#include <algorithm>
+
+#include "properties/generators/scalars.h"
+#include "properties/generators/shapes.h"
+#include "properties/generators/views.h"
+
+namespace tilecheck::properties {
+namespace {
+
+using Kind = Transform::Kind;
+
+std::vector<Kind> draw_kinds(Draw& draw, Layout layout, bool written) {
+  switch (layout) {
+    case Layout::padded:
+      return {draw.one_in(5) ? Kind::index : Kind::slice};
+    case Layout::strided:
+      return {Kind::slice};
+    case Layout::reversed:
+      return std::vector<Kind>(draw.pick({1, 1, 2}), Kind::reverse);
+    case Layout::transposed:
+      return {Kind::permute};
+    case Layout::concatenated:
+      return {Kind::concatenate};
+    case Layout::broadcast:
+      return std::vector<Kind>(written ? 0 : 1, Kind::broadcast);
+    case Layout::contiguous:
+    case Layout::overlapping:
+      return std::vector<Kind>(draw.one_in(8) ? 1 : 0, Kind::reshape);
+    case Layout::chained:
+    case Layout::empty:
+      break;
+  }
+  std::vector<Kind> kinds(draw.between(layout == Layout::empty ? 0 : 2, 4));
+  for (Kind& kind : kinds)
+    kind = static_cast<Kind>(draw.weighted({4, 1, 2, 0, 3, 3, 2, written ? 0U : 1U}));
+  return kinds;
+}
+
+}  // namespace
+
+Encoding Builder::encoding(Type type) {
+  if (!is_scalable(type) || !has(Feature::scale)) return {type};
+  if (plan_.chained && encodings_.contains(type)) return encodings_[type];
+  const int64_t scale = draw_.one_in(4) ? draw_.between(kMinScale, kMaxScale)
+                                        : draw_.pick({0, 0, 0, 0, 1, -1, kMinScale, kMaxScale});
+  return encodings_[type] = {type, static_cast<int>(scale)};
+}
+
+Shape Builder::shape(int64_t min_rank) {
+  if (plan_.chained && shape_ && std::ssize(*shape_) >= min_rank) return *shape_;
+  if (plan_.directed && min_rank <= 1) return {plan_.count};
+  if (plan_.layout == Layout::transposed) min_rank = 2;
+  if (plan_.layout == Layout::empty) min_rank = std::max<int64_t>(min_rank, 1);
+  Shape shape = draw_shape(draw_, plan_.count, min_rank);
+  if (plan_.layout == Layout::empty) shape[draw_.between(0, std::ssize(shape) - 1)] = 0;
+  return shape_.emplace(std::move(shape));
+}
+
+Array Builder::values(Encoding source, const Shape& shape, Encoding target) {
+  return ValueSource(source, target).array(shape, plan_.texture, draw_.bulk());
+}
+
+/// Kernels pick a path from all operands together, so the layout goes to the output alone, the
+/// inputs alone, all of them, or some.
+bool Builder::is_featured(bool written) {
+  if (!featured_)
+    featured_ = draw_.weighted({plan_.layout == Layout::broadcast ? 0U : 2U, 2, 3, 2});
+  return *featured_ == 3 ? draw_.one_in(2) : *featured_ == 2 || written == (*featured_ == 0);
+}
+
+std::optional<View> Builder::existing(const std::vector<View>& views, Encoding encoding,
+                                      const Shape& shape) {
+  std::vector<View> fitting;
+  std::ranges::copy_if(views, std::back_inserter(fitting), [&](const View& view) {
+    return case_.tensors[view.tensor].array.encoding == encoding &&
+           Placement::of(view, case_.tensors).shape == shape;
+  });
+  if (fitting.empty()) return std::nullopt;
+  return draw_.one_in(2) ? fitting.back() : draw_.pick(fitting);
+}
+
+View Builder::place(const std::string& name, const Array& values, bool written) {
+  std::vector<Kind> kinds;
+  if (!plan_.directed && is_featured(written)) kinds = draw_kinds(draw_, plan_.layout, written);
+  if (kinds.empty()) return add_tensor(case_, name, values);
+  const bool stepped =
+      plan_.layout == Layout::strided || (plan_.layout == Layout::chained && draw_.one_in(2));
+  View view = draw_view(draw_, case_, name, values.encoding, values.shape, kinds, stepped);
+  write_through(view, values, case_);
+  return view;
+}
+
+/// An output with views that overlap it: itself, itself shifted, reversed or transposed.
+View Builder::overlappable(const std::string& name, const Array& initial) {
+  if (initial.shape.empty() || draw_.one_in(3))
+    return aliases_.emplace_back(place(name, initial, true));
+  const int64_t axis = draw_.between(0, std::ssize(initial.shape) - 1);
+  const int64_t extent = initial.shape[axis];
+  const int64_t shift = draw_.log_uniform(std::max<int64_t>(extent, 1));
+  Shape wider = initial.shape;
+  wider[axis] += shift;
+  const size_t tensor =
+      add_tensor(case_, name, values(initial.encoding, wider, initial.encoding)).tensor;
+  View view{tensor, {{Kind::slice, axis, 0, extent}}};
+  View other{tensor, {{Kind::slice, axis, shift, shift + extent}}};
+  if (draw_.one_in(2)) std::swap(view, other);
+  if (draw_.one_in(3)) {
+    other = view;
+    const bool square = wider.size() == 2 && initial.shape[0] == initial.shape[1];
+    other.transforms.push_back(square ? Transform{.kind = Kind::permute, .dims = {1, 0}}
+                                      : Transform{Kind::reverse, axis});
+  }
+  aliases_.push_back(other);
+  write_through(view, initial, case_);
+  return view;
+}
+
+View Builder::output(const std::string& name, const Array& initial) {
+  aliases_.clear();
+  std::optional<View> view;
+  if (plan_.chained && draw_.one_in(2)) view = existing(offered_, initial.encoding, initial.shape);
+  if (view) return *view;
+  return plan_.layout == Layout::overlapping ? overlappable(name, initial)
+                                             : place(name, initial, true);
+}
+
+View Builder::output(const std::string& name, Encoding encoding, const Shape& shape) {
+  return output(name, noise(encoding, shape, draw_.bulk()));
+}
+
+View Builder::input(const std::string& name, const Array& values) {
+  if (auto view = existing(offered_, values.encoding, values.shape); view && !draw_.one_in(4))
+    return *view;
+  if (auto view = existing(aliases_, values.encoding, values.shape)) {
+    write_through(*view, values, case_);
+    if (!draw_.one_in(4)) aliases_.clear();
+    return *view;
+  }
+  View view = place(name, values, false);
+  if (draw_.one_in(8)) case_.tensors[view.tensor].constant = true;
+  return view;
+}
+
+View Builder::broadcast_input(const std::string& name, const Array& values) {
+  const bool implicit =
+      plan_.layout == Layout::broadcast ? draw_.one_in(2) : plan_.chained && draw_.one_in(4);
+  if (!implicit) return input(name, values);
+  Array smaller = noise(values.encoding, draw_broadcast_source(draw_, values.shape), draw_.bulk());
+  std::copy_n(values.bytes.begin(), std::min(values.bytes.size(), smaller.bytes.size()),
+              smaller.bytes.begin());
+  return add_tensor(case_, name, std::move(smaller));
+}
+
+View Builder::scalar_tensor(const std::string& name, Type type, const Real& value) {
+  const Encoding encoding = this->encoding(type);
+  if (auto view = existing(offered_, encoding, {})) return *view;
+  Array array = Array::zeros(encoding, Shape(draw_.pick({0, 0, 1, 2}), 1));
+  array.set(0, is_float(type) ? to_float(value, encoding).bits : to_integer(value, type).bits);
+  if (aliases_.empty() || case_.tensors[aliases_[0].tensor].array.encoding != encoding)
+    return add_tensor(case_, name, array);
+
+  // An element that the op itself overwrites.
+  View view = aliases_[0];
+  const int64_t size = Placement::of(view, case_.tensors).size();
+  if (size == 0) return add_tensor(case_, name, array);
+  view.transforms.push_back({Kind::flatten});
+  view.transforms.push_back({Kind::index, 0, draw_.between(0, size - 1)});
+  write_through(view, array, case_);
+  return view;
+}
+
+void Builder::choose_overflow(Step& step) {
+  std::vector<std::string> modes{"ieee"};
+  if (has(Feature::overflow_saturate_all)) modes.emplace_back("saturate_all");
+  if (has(Feature::overflow_nan)) modes.emplace_back("nan");
+  if (has(Feature::overflow_saturate)) modes.emplace_back("saturate");
+  std::string mode = cycle(modes);
+  if (plan_.chained && draw_.one_in(2)) return;
+  if (mode != "ieee" || (modes.size() > 1 && draw_.one_in(4)))
+    step.arguments["overflow"] = std::move(mode);
+}
+
+void Builder::choose_tolerance(Step& step, const Real& scale) {
+  if (!has(Feature::tolerance)) {
+    step.arguments["tolerance"] = Constant::of(0);
+  } else if (draw_.one_in(2)) {
+    step.arguments["tolerance"] = draw_tolerance(draw_, scale);
+  }
+}
+
+void Builder::aim(Array& operand, const Relation& relation, Encoding out) {
+  if (plan_.texture == Texture::hard || (plan_.texture == Texture::ordinary && draw_.one_in(2))) {
+    properties::aim(operand, relation, out, draw_.bulk());
+  }
+}
+
+}  // namespace tilecheck::properties

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "properties/coverage.h"
+#include "properties/generators/values.h"
+#include "properties/support.h"
+
+namespace tilecheck::properties {
+
+/// What a visit to a cell is to cover. The rest is drawn.
+struct Plan {
+  Features features;
+  uint64_t turn = 0;  // Steps through the op's forms.
+  Layout layout = Layout::contiguous;
+  Texture texture = Texture::hard;
+  int64_t count = 1;       // About how many elements.
+  bool directed = false;   // Rank 1, if the op allows, with exactly `count` elements.
+  bool long_fill = false;  // A histogram should count past 2^24.
+  bool may_be_refused = false;
+  bool chained = false;  // Steps share a shape, and use each other's tensors.
+};
+
+/// What an op's generator builds its step from. Make the output before the inputs, which may
+/// then overlap it.
+class Builder {
+ public:
+  Builder(Draw& draw, const Plan& plan) : draw_(draw), plan_(plan) {}
+
+  Draw& draw() { return draw_; }
+  const Plan& plan() const { return plan_; }
+  bool has(Feature feature) const { return plan_.features.has(feature); }
+  Case& result() { return case_; }
+
+  /// The option whose turn it is. Successive visits go through all combinations of the options
+  /// that one step asks for.
+  template <typename T>
+  T cycle(const std::vector<T>& options) {
+    const uint64_t place = plan_.turn / period_ + plan_.turn % period_;
+    period_ *= options.size();
+    return plan_.chained ? draw_.pick(options) : options[place % options.size()];
+  }
+
+  /// The type, with a scale if it can have one.
+  Encoding encoding(Type type);
+  Shape shape(int64_t min_rank = 0);
+  /// Values of the plan's texture, hard to store in `target`.
+  Array values(Encoding source, const Shape& shape, Encoding target);
+
+  View output(const std::string& name, const Array& initial);
+  View output(const std::string& name, Encoding encoding, const Shape& shape);
+  View input(const std::string& name, const Array& values);
+  /// The input of an element-wise op, which may be given a smaller shape that broadcasts.
+  View broadcast_input(const std::string& name, const Array& values);
+  /// A one-element tensor of the type, near the value.
+  View scalar_tensor(const std::string& name, Type type, const Real& value);
+
+  /// Lets later steps use a tensor.
+  void offer(const View& view) { offered_.push_back(view); }
+
+  void choose_overflow(Step& step);
+  /// `scale` is what the tolerance will judge.
+  void choose_tolerance(Step& step, const Real& scale);
+
+  /// Solves an operand backwards from the results, if the texture is a hard one.
+  void aim(Array& operand, const Relation& relation, Encoding out);
+
+ private:
+  bool is_featured(bool written);
+  std::optional<View> existing(const std::vector<View>& views, Encoding encoding,
+                               const Shape& shape);
+  View place(const std::string& name, const Array& values, bool written);
+  View overlappable(const std::string& name, const Array& initial);
+
+  Draw& draw_;
+  Plan plan_;
+  Case case_;
+  uint64_t period_ = 1;
+  std::optional<Shape> shape_;
+  std::map<Type, Encoding> encodings_;
+  std::optional<size_t> featured_;
+  std::vector<View> aliases_;  // Views that overlap the output.
+  std::vector<View> offered_;
+};
+
+}  // namespace tilecheck::properties

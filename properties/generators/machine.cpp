@@ -1,0 +1,45 @@
+#include "properties/generators/machine.h"
+
+namespace tilecheck::properties {
+namespace {
+
+constexpr int64_t kMostTiles = 1472;
+// Keeps the runs of a mapping few enough that a large case is spent on its elements.
+constexpr int64_t kMostRuns = 600;
+
+Mapping draw_mapping(Draw& draw, int64_t elements, int64_t tiles) {
+  const auto run_length = [&] { return elements / kMostRuns + draw.log_uniform(100); };
+  Mapping mapping{static_cast<Mapping::Kind>(draw.weighted({5, 1, 2, 2}))};
+  if (mapping.kind == Mapping::Kind::ragged) {
+    for (int64_t left = draw.between(1, 6); left > 0; --left)
+      mapping.runs.push_back({run_length(), draw.between(0, tiles - 1)});
+  } else if (mapping.kind != Mapping::Kind::linear) {
+    mapping.tile = draw.between(0, tiles - 1);
+    if (mapping.kind == Mapping::Kind::round_robin) mapping.grain = run_length();
+  }
+  return mapping;
+}
+
+}  // namespace
+
+void draw_machine(Draw& draw, const Description& backend, Case& program) {
+  Machine& machine = program.machine;
+  machine.tiles = draw.one_in(3) ? draw.log_uniform(kMostTiles)
+                                 : draw.pick<int64_t>({1, 1, 2, 4, 1216, kMostTiles});
+  machine.threads = draw.pick({1, 1, 1, 2, 2, 3, 4, 7});
+  const bool misaligned = draw.one_in(2);
+  for (Tensor& tensor : program.tensors) {
+    tensor.mapping = draw_mapping(draw, tensor.array.size(), machine.tiles);
+    if (misaligned && !draw.one_in(4))
+      tensor.misalignment = draw.log_uniform(64 / tensor.array.width() - 1);
+  }
+  // Last, so that the rest of a case is the same on every backend.
+  if (!backend.instruction_sets.empty())
+    machine.instruction_set = draw.pick(backend.instruction_sets);
+  if (draw.one_in(3)) return;
+  for (const auto& [name, values] : backend.tunings) {
+    if (!draw.one_in(3)) machine.tuning[name] = draw.pick(values);
+  }
+}
+
+}  // namespace tilecheck::properties

@@ -1,0 +1,48 @@
+#include "properties/generators/ops/steps.h"
+
+namespace tilecheck::properties::steps {
+
+Step add_bias(const Cell& cell, Builder& b) {
+  const Encoding encoding{cell.types[0]};
+  const Shape shape = b.shape(2);
+  const Array bias = b.values(encoding, {shape[1]}, encoding);
+  Array x = b.values(encoding, shape, encoding);
+  const auto bias_at = [&, inner = row_major_strides(shape)[1]](int64_t i) {
+    return double_at(bias, i / inner % shape[1]);
+  };
+  b.aim(x,
+        {[&](int64_t i, double v) { return v + bias_at(i); },
+         [&](int64_t i, double r) { return r - bias_at(i); }, true},
+        encoding);
+  Step step{Op::add_bias,
+            {{"out", b.output("out", encoding, shape)},
+             {"x", b.input("x", x)},
+             {"bias", b.input("bias", bias)}}};
+  b.choose_overflow(step);
+  return step;
+}
+
+Step bias_grad(const Cell& cell, Builder& b) {
+  const Encoding encoding{cell.types[0]};
+  const Format& format = encoding.format();
+  const Shape shape = b.shape(2);
+  Array x = b.values(encoding, shape, encoding);
+  // A long sum of hard values is nearly always NaN, or else its largest term. So keep them finite,
+  // and let the last rows undo the first, all but a few terms.
+  if (b.plan().texture != Texture::uniform && !b.draw().one_in(4)) {
+    const int64_t row = shape[1] * row_major_strides(shape)[1];
+    const bool cancel = b.draw().one_in(2);
+    for (int64_t i = 0; i < x.size(); ++i) {
+      if (!x.value(i).is_finite()) x.set(i, format.sign_bit());
+      const int64_t mirror = (shape[0] - 1 - i / row) * row + i % row;
+      if (cancel && mirror < i && b.draw().bulk().below(x.size()) >= shape[1])
+        x.set(i, x.get(mirror) ^ format.sign_bit());
+    }
+  }
+  Step step{Op::bias_grad,
+            {{"out", b.output("out", encoding, {shape[1]})}, {"x", b.input("x", x)}}};
+  b.choose_overflow(step);
+  return step;
+}
+
+}  // namespace tilecheck::properties::steps

@@ -1,0 +1,50 @@
+#include "properties/generators/ops/steps.h"
+#include "properties/generators/scalars.h"
+
+namespace tilecheck::properties::steps {
+namespace {
+
+Relation relation_of(Op op, const Array& xs) {
+  const auto x = [&xs](int64_t i) { return double_at(xs, i); };
+  if (op == Op::multiply)
+    return {[=](int64_t i, double y) { return x(i) * y; },
+            [=](int64_t i, double r) { return r / x(i); }};
+  if (op == Op::divide)
+    return {[=](int64_t i, double y) { return x(i) / y; },
+            [=](int64_t i, double r) { return x(i) / r; }};
+  const double sign = op == Op::add ? 1 : -1;
+  return {[=](int64_t i, double y) { return x(i) + sign * y; },
+          [=](int64_t i, double r) { return sign * (r - x(i)); }, true};
+}
+
+Step mixed_multiply(const Cell& cell, Builder& b) {
+  const Encoding half{Type::f16};
+  const bool scalar_first = cell.types[0] == Type::f32;
+  const Real scalar = draw_float_scale(b.draw()).value;
+  const Shape shape = b.shape();
+  Step step{Op::multiply, {{"out", b.output("out", half, shape)}}};
+  step.arguments[scalar_first ? "y" : "x"] = b.broadcast_input("half", b.values(half, shape, half));
+  step.arguments[scalar_first ? "x" : "y"] = b.scalar_tensor("scalar", Type::f32, scalar);
+  b.choose_overflow(step);
+  b.choose_tolerance(step, scalar);
+  return step;
+}
+
+}  // namespace
+
+Step binary(const Cell& cell, Builder& b) {
+  if (cell.types[0] != cell.types[1]) return mixed_multiply(cell, b);
+  const Encoding encoding{cell.types[0]};
+  const Shape shape = b.shape();
+  const Array x = b.values(encoding, shape, encoding);
+  Array y = b.values(encoding, shape, encoding);
+  b.aim(y, relation_of(cell.op, x), encoding);
+  Step step{cell.op,
+            {{"out", b.output("out", encoding, shape)},
+             {"x", b.broadcast_input("x", x)},
+             {"y", b.broadcast_input("y", y)}}};
+  b.choose_overflow(step);
+  return step;
+}
+
+}  // namespace tilecheck::properties::steps

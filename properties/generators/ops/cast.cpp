@@ -1,0 +1,44 @@
+// The ops that convert or test one value: cast, fill and check_accuracy.
+#include "properties/generators/ops/steps.h"
+
+namespace tilecheck::properties::steps {
+
+Step cast(const Cell& cell, Builder& b) {
+  const Encoding from = b.encoding(cell.types[0]);
+  const Encoding to = b.encoding(cell.types[1]);
+  const Shape shape = b.shape();
+  Step step{Op::cast,
+            {{"out", b.output("out", to, shape)}, {"x", b.input("x", b.values(from, shape, to))}}};
+  b.choose_overflow(step);
+  return step;
+}
+
+Step fill(const Cell& cell, Builder& b) {
+  const Encoding to = b.encoding(cell.types[0]);
+  Encoding from = to;
+  if (is_float(to.type))
+    from = {b.draw().pick({Type::f64, Type::f64, Type::f64, Type::f32, Type::i64})};
+  // What an f64 holds, since that is how most kernels are handed the value.
+  Real value = decode(ValueSource(from, to).hard(b.draw().bulk()), from);
+  if (is_float(to.type)) value = nearest(value, Type::f64);
+  const Shape shape = b.shape();
+  Step step{Op::fill, {{"out", b.output("out", to, shape)}, {"value", Constant::of(value)}}};
+  b.choose_overflow(step);
+  return step;
+}
+
+Step check_accuracy(const Cell& /*cell*/, Builder& b) {
+  const Shape shape = b.shape();
+  Array x = b.values({Type::f32}, shape, {Type::f16});
+  Prng& prng = b.draw().bulk();
+  for (int64_t i = 0; i < x.size() && b.plan().texture != Texture::uniform; i += 2) {
+    const Bits on_an_f16 = x.get(i) & ~Bits{0x1fff};
+    x.set(i, (on_an_f16 + prng.below(41) - 20) & format_of(Type::f32).mask());
+  }
+  Step step{Op::check_accuracy,
+            {{"out", b.output("out", {Type::boolean}, shape)}, {"x", b.input("x", x)}}};
+  b.choose_tolerance(step, x.size() > 0 ? x.value(0) : Real());
+  return step;
+}
+
+}  // namespace tilecheck::properties::steps

@@ -1,0 +1,100 @@
+#include <algorithm>
+
+#include "properties/generators/ops/steps.h"
+#include "properties/generators/views.h"
+
+namespace tilecheck::properties::steps {
+namespace {
+
+constexpr int64_t kPastF32Counts = (int64_t{1} << 24) + 3;
+
+int64_t draw_level_count(Draw& draw) {
+  switch (draw.weighted({1, 6, 4, 1})) {
+    case 0:
+      return 0;
+    case 1:
+      return draw.between(1, 18);
+    case 2: {
+      const int64_t power = int64_t{1} << draw.between(4, 8);
+      return power + draw.between(-1, 1);
+    }
+    default:
+      return draw.between(19, 1500);
+  }
+}
+
+Array draw_levels(Draw& draw, Encoding encoding, int64_t count) {
+  const ValueSource source(encoding, encoding);
+  const size_t kind = draw.weighted({3, 3, 1});
+  std::vector<Bits> codes;
+  while (std::ssize(codes) < count) {
+    Bits code = kind == 0 ? source.hard(draw.bulk()) : source.ordinary(draw.bulk());
+    if (kind == 2) {  // Evenly spaced, which kernels may bin by arithmetic.
+      const Real level =
+          Real::of(std::ssize(codes) - count / 2) * Real::power_of_two(encoding.scale - 2);
+      code = to_float(encoding.format().has_sign ? level : abs(level), encoding,
+                      Overflow::saturate_all)
+                 .bits;
+    }
+    if (!encoding.format().is_nan(code)) codes.push_back(code);
+  }
+  std::ranges::stable_sort(codes, {}, [&](Bits code) { return ordinal(code, encoding.type); });
+  return Array::vector_of(encoding, codes);
+}
+
+/// Puts a third of the data on a level, its negative, or a neighbouring code.
+void move_onto_levels(Array& x, const Array& levels, Prng& prng) {
+  const Format& format = x.encoding.format();
+  const std::array<Bits, 6> changes{0, 0, 0, 1, ~Bits{0}, format.sign_bit()};
+  for (int64_t i = prng.below(3), size = levels.size() > 0 ? x.size() : 0; i < size; i += 3) {
+    const Bits level = levels.get(prng.below(levels.size()));
+    x.set(i, (level + changes[prng.below(changes.size())]) & format.mask());
+  }
+}
+
+Array draw_counts_so_far(Builder& b, Type type, int64_t bins, int64_t elements) {
+  Prng& prng = b.draw().bulk();
+  Array counts = ValueSource({type}, {Type::f32})
+                     .array({bins}, b.draw().pick({Texture::ordinary, Texture::hard}), prng);
+  const bool must_fit = !is_float(type) && !(b.plan().may_be_refused && b.draw().one_in(4));
+  for (int64_t i = 0; must_fit && i < bins; ++i)
+    counts.set(i, std::min(counts.get(i), format_of(type).mask() - elements));
+  return counts;
+}
+
+}  // namespace
+
+Step histogram(const Cell& cell, Builder& b) {
+  Draw& draw = b.draw();
+  const Encoding encoding = b.encoding(cell.types[0]);
+  const bool absolute = b.has(Feature::absolute) && b.cycle(std::vector{false, true});
+  const bool accumulate = b.has(Feature::accumulate) && b.cycle(std::vector{false, true});
+  const Array levels =
+      draw_levels(draw, encoding, b.plan().directed ? draw.between(2, 6) : draw_level_count(draw));
+
+  Array x;
+  if (b.plan().long_fill) {
+    x = ValueSource(encoding, encoding).array({kPastF32Counts}, Texture::uniform, draw.bulk());
+  } else {
+    x = b.values(encoding, b.shape(), encoding);
+    if (b.plan().texture != Texture::uniform) move_onto_levels(x, levels, draw.bulk());
+  }
+
+  const int64_t bins = levels.size() + 1;
+  Step step{Op::histogram};
+  step.arguments["out"] =
+      accumulate ? b.output("out", draw_counts_so_far(b, cell.types[1], bins, x.size()))
+                 : b.output("out", {cell.types[1]}, {bins});
+  step.arguments["x"] = b.input("x", x);
+  // Broadcasting or overlap would undo the order of the levels.
+  const Layout layout = b.plan().layout;
+  const bool any_view =
+      layout >= Layout::padded && layout <= Layout::concatenated && !b.plan().chained;
+  step.arguments["levels"] =
+      any_view ? b.input("levels", levels) : add_tensor(b.result(), "levels", levels);
+  if (absolute) step.arguments["absolute"] = true;
+  if (accumulate) step.arguments["accumulate"] = true;
+  return step;
+}
+
+}  // namespace tilecheck::properties::steps

@@ -1,0 +1,74 @@
+#include "properties/generators/ops/steps.h"
+#include "properties/generators/scalars.h"
+#include "reference/number_text.h"
+
+namespace tilecheck::properties::steps {
+namespace {
+
+struct Form {
+  std::string name;
+  bool has_a;
+};
+
+std::vector<Form> forms_of(const Builder& b) {
+  std::vector<Form> forms{{"add", false}};
+  if (b.has(Feature::a)) forms.push_back({"add", true});
+  if (b.has(Feature::subtract)) forms.push_back({"subtract", false});
+  if (b.has(Feature::subtract) && b.has(Feature::a)) forms.push_back({"subtract", true});
+  if (b.has(Feature::x_minus_ax_plus_by)) forms.push_back({"x_minus_ax_plus_by", true});
+  return forms;
+}
+
+Type draw_scale_type(Draw& draw, Type x) {
+  if (draw.one_in(4))
+    return draw.pick(is_integer(x) ? types_where([](Type t) { return !is_float(t); })
+                                   : types_where());
+  return is_integer(x) || draw.one_in(3) ? x : Type::f32;
+}
+
+}  // namespace
+
+Step scaled_add(const Cell& cell, Builder& b) {
+  Draw& draw = b.draw();
+  const Encoding x_encoding{cell.types[0]};
+  const Encoding y_encoding = b.encoding(cell.types[1]);
+  const Form form = b.cycle(forms_of(b));
+  const bool tensors = b.has(Feature::tensor_scalar) && b.cycle(std::vector{false, true});
+  const auto draw_scale = [&] {
+    return is_integer(x_encoding.type) ? draw_integer_scale(draw) : draw_float_scale(draw);
+  };
+  const Constant a = form.has_a ? draw_scale() : Constant::of(1);
+  const Constant b_scale = draw_scale();
+
+  const Shape shape = b.shape();
+  const Array x = b.values(x_encoding, shape, x_encoding);
+  Array y =
+      b.values(y_encoding, shape, is_float(x_encoding.type) ? Encoding{Type::f32} : x_encoding);
+  if (is_float(x_encoding.type)) {
+    const double a_value = to_double(nearest(a.value, Type::f32));
+    const double of_x = form.name == "x_minus_ax_plus_by" ? 1 - a_value : a_value;
+    const double of_y =
+        (form.name == "subtract" ? -1 : 1) * to_double(nearest(b_scale.value, Type::f32));
+    b.aim(
+        y,
+        {[&](int64_t i, double operand) { return of_x * double_at(x, i) + of_y * operand; },
+         [&](int64_t i, double result) { return (result - of_x * double_at(x, i)) / of_y; }, true},
+        x_encoding);
+  }
+
+  Step step{Op::scaled_add, {{"x", b.output("x", x)}, {"b", b_scale}}};
+  if (form.has_a) step.arguments["a"] = a;
+  if (form.name != "add") step.arguments["form"] = form.name;
+  const size_t which = !tensors ? 0 : form.has_a ? draw.pick({1, 2, 3, 3}) : 1;
+  if ((which & 1) != 0)
+    step.arguments["b"] =
+        b.scalar_tensor("b", draw_scale_type(draw, x_encoding.type), b_scale.value);
+  if ((which & 2) != 0)
+    step.arguments["a"] = b.scalar_tensor("a", draw_scale_type(draw, x_encoding.type), a.value);
+  step.arguments["y"] = b.input("y", y);
+  b.choose_overflow(step);
+  b.choose_tolerance(step, form.has_a && draw.one_in(2) ? a.value : b_scale.value);
+  return step;
+}
+
+}  // namespace tilecheck::properties::steps

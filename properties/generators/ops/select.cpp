@@ -1,0 +1,58 @@
+// The ops whose result is one of their inputs: clamp, select and copy.
+#include "properties/generators/ops/steps.h"
+
+namespace tilecheck::properties::steps {
+
+Step clamp(const Cell& cell, Builder& b) {
+  const Encoding encoding{cell.types[0]};
+  const Shape shape = b.shape();
+  const bool scalar_bounds = b.cycle(std::vector{false, true});
+  Array x = b.values(encoding, shape, encoding);
+  Array lo = b.values(encoding, scalar_bounds ? Shape{} : shape, encoding);
+  Array hi = b.values(encoding, lo.shape, encoding);
+
+  Prng& prng = b.draw().bulk();
+  for (int64_t i = 0; i < lo.size(); ++i) {
+    const Bits low = lo.get(i);
+    if (hi.value(i) < lo.value(i) && prng.below(8) != 0) {
+      lo.set(i, hi.get(i));
+      hi.set(i, low);
+    }
+  }
+  // On a bound, beside it, or its negative, which for a zero compares equal.
+  const std::array<Bits, 4> changes{0, 1, ~Bits{0}, encoding.format().sign_bit()};
+  for (int64_t i = prng.below(4); i < x.size() && b.plan().texture != Texture::uniform; i += 4) {
+    const Bits bound = (prng.below(2) == 0 ? lo : hi).get(scalar_bounds ? 0 : i);
+    x.set(i, (bound + changes[prng.below(4)]) & encoding.format().mask());
+  }
+  return {Op::clamp,
+          {{"out", b.output("out", encoding, shape)},
+           {"x", b.broadcast_input("x", x)},
+           {"lo", b.broadcast_input("lo", lo)},
+           {"hi", b.broadcast_input("hi", hi)}}};
+}
+
+Step select(const Cell& cell, Builder& b) {
+  const Encoding encoding = b.encoding(cell.types[0]);
+  const Shape shape = b.shape();
+  const int form =
+      b.cycle(std::vector{0, 0, 1, 2});  // All tensors, scalar values, a scalar condition.
+  const Shape value_shape = form == 1 ? Shape{} : shape;
+  return {Op::select,
+          {{"out", b.output("out", encoding, shape)},
+           {"x", b.broadcast_input("x", b.values(encoding, value_shape, encoding))},
+           {"y", b.broadcast_input("y", b.values(encoding, value_shape, encoding))},
+           {"condition",
+            b.broadcast_input("condition", noise({Type::boolean}, form == 2 ? Shape{} : shape,
+                                                 b.draw().bulk()))}}};
+}
+
+Step copy(const Cell& cell, Builder& b) {
+  const Encoding encoding = b.encoding(cell.types[0]);
+  const Shape shape = b.shape();
+  return {Op::copy,
+          {{"out", b.output("out", encoding, shape)},
+           {"x", b.broadcast_input("x", b.values(encoding, shape, encoding))}}};
+}
+
+}  // namespace tilecheck::properties::steps

@@ -1,0 +1,69 @@
+#include "properties/generators/scalars.h"
+
+#include "properties/generators/values.h"
+
+namespace tilecheck::properties {
+namespace {
+
+Constant f32_constant(Bits bits) { return Constant::of(decode(bits, {Type::f32})); }
+
+Constant hard_f32(Draw& draw) {
+  const ValueSource source({Type::f32}, {draw.pick({Type::f16, Type::f16, Type::bf16, Type::f32})});
+  return f32_constant(source.hard(draw.bulk()));
+}
+
+Constant short_decimal(Draw& draw) {
+  const int64_t digits = draw.between(-99, 99);
+  return Constant::parse(std::to_string(digits) + draw.pick({"e-1", "e-2", "e-2", "e-4"}));
+}
+
+}  // namespace
+
+Constant draw_float_scale(Draw& draw) {
+  switch (draw.weighted({4, 4, 3, 4, 3, 2, 1})) {
+    case 0:
+      return Constant::parse(draw.pick({"0", "-0", "1", "1", "-1", "2", "-2", "0.5", "3"}));
+    case 1:
+      return short_decimal(draw);
+    case 2:
+      return f32_constant(ValueSource({Type::f32}, {Type::f32}).ordinary(draw.bulk()));
+    case 3: {  // The default tolerance reaches 8 to 16 f32 steps from an f16 value.
+      const Real half =
+          decode(ValueSource({Type::f16}, {Type::f16}).ordinary(draw.bulk()), {Type::f16});
+      return f32_constant(to_float(half, {Type::f32}).bits +
+                          (draw.one_in(3) ? 0 : draw.between(-20, 20)));
+    }
+    case 4:
+      return hard_f32(draw);
+    case 5:
+      return Constant::parse(draw.pick(
+          {"1e-8", "3e-9", "3e-7", "65500", "80000", "0x1p-24", "0x1.fffffcp-25", "1e30"}));
+    default:
+      return Constant::parse(
+          draw.pick({"inf", "-inf", "nan", "1e-40", "1e39", "1.0000000596046447753906250001"}));
+  }
+}
+
+Constant draw_integer_scale(Draw& draw) {
+  if (!draw.one_in(3)) return Constant::of(draw.between(-4, 9));
+  const Encoding encoding{draw.pick({Type::i8, Type::i16, Type::i32, Type::i64, Type::u64})};
+  return Constant::of(decode(ValueSource(encoding, {Type::f32}).hard(draw.bulk()), encoding));
+}
+
+Constant draw_tolerance(Draw& draw, const Real& scale) {
+  const Real s = nearest(scale, Type::f32);
+  const Real error = abs((nearest(s, Type::f16) - s) / s);
+  if (!error.is_finite() || error.is_zero() || draw.one_in(2)) {
+    return Constant::parse(draw.pick({"0", "1e-6", "1e-4", "1e-3", "0.5", "1", "2"}));
+  }
+  return Constant::of(decode(to_float(error, {Type::f64}).bits + draw.between(-1, 1), {Type::f64}));
+}
+
+Constant draw_epsilon(Draw& draw) {
+  if (draw.one_in(2))
+    return Constant::parse(draw.pick({"0", "1e-3", "1e-5", "1e-6", "1e-12", "0.1", "1", "-0"}));
+  Constant epsilon = draw.one_in(2) ? hard_f32(draw) : short_decimal(draw);
+  return epsilon.value.is_finite() ? epsilon : Constant::parse("1e-3");
+}
+
+}  // namespace tilecheck::properties

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "properties/backend.h"
+#include "properties/generators/draw.h"
+
+namespace tilecheck::properties {
+
+/// A scale for floats: 0, ±1, short decimals, f16 values and their f32 neighbours, extremes.
+Constant draw_float_scale(Draw& draw);
+
+/// A whole number that fits i64 or u64.
+Constant draw_integer_scale(Draw& draw);
+
+/// A common tolerance, or one at the edge of calling `scale` accurate.
+Constant draw_tolerance(Draw& draw, const Real& scale);
+
+/// A finite f32.
+Constant draw_epsilon(Draw& draw);
+
+}  // namespace tilecheck::properties

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "properties/backend.h"
+#include "properties/generators/draw.h"
+
+namespace tilecheck::properties {
+
+/// How the values of a tensor are mixed. A kernel's fast path may need a whole vector of
+/// ordinary values, and its slow path one hard value among them.
+enum class Texture : uint8_t {
+  hard,
+  sparse,  // Ordinary, with a few hard ones.
+  ordinary,
+  codes,    // Walks through every code; hard, for types of over 16 bits.
+  uniform,  // One hard value throughout.
+};
+
+/// Codes of a source type that are hard to store in a target type: its midpoints and their
+/// neighbours, its thresholds, every binade of the source, and the special values.
+class ValueSource {
+ public:
+  ValueSource(Encoding source, Encoding target);
+
+  Bits hard(Prng& prng) const;
+  /// Within a few binades of 1.
+  Bits ordinary(Prng& prng) const;
+
+  Array array(const Shape& shape, Texture texture, Prng& prng) const;
+
+ private:
+  struct Binades {
+    int low = 0;
+    int high = 0;
+  };
+
+  static Binades binades_of(Encoding encoding);
+  int hard_binade(uint64_t choice, Prng& prng) const;
+  uint64_t hard_significand(int binade, uint64_t choice, Prng& prng) const;
+  Bits pack(bool negative, int binade, uint64_t significand) const;
+
+  Encoding source_;
+  Encoding target_;
+  Binades own_;
+  std::vector<Binades> aims_;
+  std::vector<Bits> specials_;
+};
+
+/// Any codes at all, for what should be overwritten or left alone.
+Array noise(Encoding encoding, const Shape& shape, Prng& prng);
+
+/// An op's result as a function of one operand's element i, and back again. The host's doubles do
+/// here, since these only steer inputs.
+struct Relation {
+  std::function<double(int64_t i, double operand)> forward;
+  std::function<double(int64_t i, double result)> inverse;
+  bool additive = false;  // Whether an operand of 0 gives a result worth staying near.
+};
+
+/// Changes most elements of a float operand so that results fall beside a midpoint of `out`, or
+/// cancel.
+void aim(Array& operand, const Relation& relation, Encoding out, Prng& prng);
+
+double double_at(const Array& array, int64_t i);
+
+}  // namespace tilecheck::properties

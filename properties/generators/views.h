@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "properties/backend.h"
+#include "properties/generators/draw.h"
+
+namespace tilecheck::properties {
+
+/// Adds a tensor under `name`, with a number after it if that is taken.
+View add_tensor(Case& within, const std::string& name, Array array);
+
+/// Stores the values in the elements that a view names. Where it repeats one, the last stays.
+void write_through(const View& view, const Array& values, Case& within);
+
+/// Adds tensors full of noise, and gives a view of them with this shape, whose chain has a
+/// transform of each kind asked for that the shape allows. A slice skips elements if `stepped`.
+View draw_view(Draw& draw, Case& within, const std::string& name, Encoding encoding,
+               const Shape& shape, const std::vector<Transform::Kind>& kinds, bool stepped);
+
+/// A shape that broadcasts to this one.
+Shape draw_broadcast_source(Draw& draw, Shape shape);
+
+}  // namespace tilecheck::properties

@@ -1,0 +1,222 @@
+// The passes that cut a range out of an axis, through the views and down to the tensors, so that
+// a case gets smaller and keeps its kind of layout.
+#include <algorithm>
+#include <bit>
+
+#include "properties/shrink/passes.h"
+
+namespace tilecheck::properties {
+namespace {
+
+using Kind = Transform::Kind;
+
+struct Cut {
+  int64_t axis = 0;
+  int64_t begin = 0;
+  int64_t end = 0;
+
+  int64_t length() const { return end - begin; }
+};
+
+Array without(const Array& array, Cut cut) {
+  Shape shape = array.shape;
+  shape[cut.axis] -= cut.length();
+  Array result{array.encoding, shape};
+  const int64_t inner = row_major_strides(shape)[cut.axis] * array.width();
+  const int64_t row = array.shape[cut.axis] * inner;
+  for (auto at = array.bytes.begin(); at != array.bytes.end(); at += row) {
+    result.bytes.insert(result.bytes.end(), at, at + cut.begin * inner);
+    result.bytes.insert(result.bytes.end(), at + cut.end * inner, at + row);
+  }
+  return result;
+}
+
+class Cutter {
+ public:
+  explicit Cutter(const Case& original) : original_(original) {}
+
+  /// Edits the first `links` transforms of the view so that their result lacks the range. False
+  /// if a reshape is in the way.
+  bool cut_view(View& view, size_t links, Cut cut) {
+    if (cut.length() == 0) return true;
+    if (links == 0) {
+      cuts_.emplace(view.tensor, cut);  // Overlapping views share the first one's cut.
+      return true;
+    }
+    Transform& t = view.transforms[links - 1];
+    const Shape before = shape_of(
+        {view.tensor,
+         {view.transforms.begin(), view.transforms.begin() + static_cast<int64_t>(links) - 1}});
+    const bool on_axis = t.axis == cut.axis;
+    switch (t.kind) {
+      case Kind::slice:
+        if (on_axis) cut = cut_slice(t, cut);
+        break;
+      case Kind::index:
+        cut.axis += t.axis <= cut.axis ? 1 : 0;
+        break;
+      case Kind::permute:
+        cut.axis = t.dims[cut.axis];
+        break;
+      case Kind::reverse:
+        if (on_axis) cut = {cut.axis, before[cut.axis] - cut.end, before[cut.axis] - cut.begin};
+        break;
+      case Kind::broadcast:
+        t.dims[cut.axis] -= cut.length();
+        cut.axis -= std::ssize(t.dims) - std::ssize(before);
+        if (cut.axis < 0 || before[cut.axis] == 1) return true;
+        break;
+      case Kind::concatenate:
+        return cut_parts(view, links, before[t.axis], cut);
+      case Kind::reshape:
+      case Kind::flatten:
+        return false;
+    }
+    return cut_view(view, links - 1, cut);
+  }
+
+  /// The case with the cuts made in its tensors.
+  Case applied(Case edited) const {
+    for (size_t t = 0; t < edited.tensors.size(); ++t) {
+      const Array& whole = original_.tensors[t].array;
+      edited.tensors[t].array = cuts_.contains(t) ? without(whole, cuts_.at(t)) : whole;
+    }
+    return edited;
+  }
+
+  Shape shape_of(const View& view) const { return Placement::of(view, original_.tensors).shape; }
+
+ private:
+  static Cut cut_slice(Transform& t, Cut cut) {
+    const int64_t end = std::min(t.begin + cut.end * t.step, t.end);
+    // A cut at the very end takes the gap before it, so that no gap is left dangling.
+    const int64_t begin = std::max(t.begin, end - cut.length() * t.step);
+    t.end -= end - begin;
+    return {cut.axis, begin, end};
+  }
+
+  bool cut_parts(View& view, size_t links, int64_t first_extent, Cut cut) {
+    Transform& t = view.transforms[links - 1];
+    int64_t start = 0;
+    const auto share = [&](int64_t extent) {
+      if (t.axis != cut.axis) return cut;
+      const int64_t offset = std::exchange(start, start + extent);
+      return Cut{cut.axis, std::clamp<int64_t>(cut.begin - offset, 0, extent),
+                 std::clamp<int64_t>(cut.end - offset, 0, extent)};
+    };
+    return cut_view(view, links - 1, share(first_extent)) &&
+           std::ranges::all_of(t.others, [&](View& other) {
+             return cut_view(other, other.transforms.size(), share(shape_of(other)[t.axis]));
+           });
+  }
+
+  const Case& original_;
+  std::map<size_t, Cut> cuts_;
+};
+
+/// Operand axes that must keep their lengths in step.
+struct Dimension {
+  int64_t extent = 0;
+  std::vector<std::pair<std::string, int64_t>> axes;
+};
+
+/// Lines up operands from their last axes, as broadcasting does, but for the vectors of histogram
+/// and the bias ops.
+std::vector<Dimension> dimensions_of(const Step& step, const Cutter& cutter) {
+  std::map<int64_t, Dimension> by_key;
+  const bool biased = step.op == Op::add_bias || step.op == Op::bias_grad;
+  const auto x_rank = step.has("x") ? std::ssize(cutter.shape_of(step.view("x"))) : 0;
+  for (const auto& [name, argument] : step.arguments) {
+    const auto* view = std::get_if<View>(&argument);
+    if (view == nullptr) continue;
+    const Shape shape = cutter.shape_of(*view);
+    for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
+      int64_t key = axis - std::ssize(shape);
+      if (step.op == Op::histogram && name != "x") key = 0;
+      if (biased && shape.size() == 1) key = 1 - x_rank;
+      if (shape[axis] == 1 && key != 0) continue;
+      Dimension& dimension = by_key[key];
+      dimension.extent =
+          dimension.axes.empty() ? shape[axis] : std::min(dimension.extent, shape[axis]);
+      dimension.axes.emplace_back(name, axis);
+    }
+  }
+  std::vector<Dimension> dimensions;
+  for (auto& [key, dimension] : by_key) dimensions.push_back(std::move(dimension));
+  std::ranges::stable_sort(dimensions, std::greater(), &Dimension::extent);
+  return dimensions;
+}
+
+/// Ranges to cut from an extent. First all but a short end, since a slow failure allows few
+/// successes; then powers of two, which keep the length's remainder by a vector width.
+std::vector<std::pair<int64_t, int64_t>> ranges_in(int64_t extent) {
+  std::vector<std::pair<int64_t, int64_t>> ranges;
+  const auto keep = [&](int64_t kept) {
+    if (kept <= 0 || kept >= extent || std::ranges::count(ranges, std::pair(kept, extent)) > 0)
+      return;
+    ranges.emplace_back(kept, extent);
+    ranges.emplace_back(0, extent - kept);
+  };
+  for (int64_t power = 1; power < extent; power *= 2) {
+    for (const int64_t kept : {power, power + 1, power + extent % power}) keep(kept);
+  }
+  for (auto power = static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(extent))); power > 0;
+       power /= 2) {
+    keep(extent - power);
+    if (2 * power < extent) ranges.emplace_back((extent - power) / 2, (extent + power) / 2);
+  }
+  if (extent == 1) ranges.emplace_back(0, 1);
+  return ranges;
+}
+
+}  // namespace
+
+bool shorter_axes(const Failing& failing, const Offer& offer) {
+  const Case& program = failing.program;
+  const Step* step = only_op(program);
+  if (step == nullptr || !has_valid_views(*step, program)) return false;
+  Case bare = program;  // Copied for each cut, so without the data.
+  for (Tensor& tensor : bare.tensors) tensor.array = {};
+
+  for (const Dimension& dimension : dimensions_of(*step, Cutter(program))) {
+    for (const auto& [begin, end] : ranges_in(dimension.extent)) {
+      Cutter cutter(program);
+      Case edited = bare;
+      bool possible = true;
+      for (const auto& [name, axis] : dimension.axes) {
+        View& view = std::get<View>(only_op(edited)->arguments[name]);
+        possible = possible && cutter.cut_view(view, view.transforms.size(), {axis, begin, end});
+      }
+      if (!possible) break;
+      if (offer(cutter.applied(std::move(edited)))) return true;
+    }
+  }
+  return false;
+}
+
+bool less_padding(const Failing& failing, const Offer& offer) {
+  const Case& program = failing.program;
+  const Step* step = only_op(program);
+  if (step == nullptr || !has_valid_views(*step, program)) return false;
+  for (const auto& [name, argument] : step->arguments) {
+    const auto* view = std::get_if<View>(&argument);
+    if (view == nullptr || view->transforms.empty() || view->transforms[0].kind != Kind::slice)
+      continue;
+    const Transform& slice = view->transforms[0];
+    const int64_t extent = program.tensors[view->tensor].array.shape[slice.axis];
+    for (const Cut cut : {Cut{slice.axis, 0, slice.begin}, Cut{slice.axis, 0, slice.begin / 2},
+                          Cut{slice.axis, slice.end, extent},
+                          Cut{slice.axis, (slice.end + extent + 1) / 2, extent}}) {
+      Case edited = program;
+      edited.tensors[view->tensor].array = without(program.tensors[view->tensor].array, cut);
+      Transform& moved = std::get<View>(only_op(edited)->arguments[name]).transforms[0];
+      const int64_t shift = cut.end <= slice.begin ? cut.length() : 0;
+      moved.begin -= shift;
+      moved.end -= shift;
+      if (offer(std::move(edited))) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace tilecheck::properties
