@@ -1,0 +1,32 @@
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(CLI11 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
+list(FILTER sources EXCLUDE REGEX "/conformance/(tests|fuzzers)/[^/]*$|/commands/cli.cpp$")
+tilecheck_add_library(conformance ${sources})
+target_link_libraries(tilecheck_conformance PUBLIC tilecheck::properties PRIVATE $<BUILD_INTERFACE:Boost::headers>)
+if(TARGET tilecheck::engine)
+  target_link_libraries(tilecheck_conformance PRIVATE tilecheck::engine)
+endif()
+
+add_executable(tilecheck commands/cli.cpp)
+tilecheck_configure(tilecheck)
+# Only flags are parsed here, and CLI11 takes three times as long to compile with optimisation.
+target_compile_options(tilecheck PRIVATE -O0)
+target_link_libraries(tilecheck PRIVATE tilecheck::conformance CLI11::CLI11)
+set_target_properties(tilecheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_source_files_properties(run.cpp commands/cli.cpp PROPERTIES COMPILE_DEFINITIONS TILECHECK_VERSION="${PROJECT_VERSION}")
+
+# The program in a build tree finds its data as an installed one does.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tilecheck)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/corpus ${PROJECT_BINARY_DIR}/share/tilecheck/corpus SYMBOLIC)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/python ${PROJECT_BINARY_DIR}/share/tilecheck/python SYMBOLIC)
+
+if(TILECHECK_TESTS)
+  file(GLOB tests CONFIGURE_DEPENDS tests/*.cpp)
+  if(tests)
+    tilecheck_add_test(conformance SOURCES ${tests} LIBRARIES tilecheck::conformance)
+    target_compile_definitions(conformance_test PRIVATE TILECHECK_PROGRAM="$<TARGET_FILE:tilecheck>")
+    add_dependencies(conformance_test tilecheck)
+  endif()
+endif()

@@ -84,7 +84,7 @@ std::string shell_command(std::span<const std::string> words) {
   for (const std::string& word : words) {
     std::string& text = quoted.emplace_back(word);
     if (!word.empty() && word.find_first_not_of(kPlain) == std::string::npos) continue;
-    text = "'";
+    text.assign(1, '\'');
     for (const char c : word) text += c == '\'' ? std::string("'\\''") : std::string(1, c);
     text += "'";
   }

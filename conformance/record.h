@@ -84,12 +84,13 @@ struct Record {
     return sum;
   }
 
-  /// 1 for a failure that is not known, 3 if nothing was checked, else 0.
+  /// 1 for a failure that is not known, 3 if nothing was checked or the run is incomplete,
+  /// else 0.
   int exit_status() const {
     for (const FailureRecord& failure : failures) {
       if (!failure.known) return 1;
     }
-    return total().cases == 0 ? 3 : 0;
+    return total().cases == 0 || !complete ? 3 : 0;
   }
 };
 

@@ -1,0 +1,90 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <mutex>
+
+#include "conformance/commands/commands.h"
+#include "conformance/run.h"
+#include "conformance/sweep/sweeper.h"
+#include "properties/jobs.h"
+#include "reference/case_file.h"
+
+namespace tilecheck::conformance::commands {
+namespace {
+
+// Later failing chunks are only counted, since judging one in full costs as much as fifty.
+constexpr int64_t kJudgedFailures = 16;
+
+}  // namespace
+
+int sweep(const Options& options) {
+  Domain domain = domain_of(options.sweep);
+  Options own = options;
+  own.ops = {options.sweep.op};
+  if (own.out.empty()) own.out = kFailuresFolder;
+  Run run(own, "sweep");
+  catch_interrupts();
+  domain.pattern = run.testbed().restricted(std::move(domain.pattern));
+  domain.pattern.machine.tiles = 1;
+  const Cell cell = cell_of(domain.pattern);
+  Record& record = run.record();
+  record.settings["sweep"] = fmt::format("{} {} at scales {} and {}", cell.text(),
+                                         step_text(domain.pattern.program[0], domain.pattern),
+                                         options.sweep.from_scale, options.sweep.to_scale);
+
+  std::map<Backend*, Sweeper> sweepers;
+  for (Backend* backend : run.testbed().backends())
+    sweepers.try_emplace(backend, domain, run.contract());
+  const auto trial_of = [&domain](int64_t chunk) {
+    Trial trial{domain.pattern};
+    domain.load(chunk, trial.program);
+    return trial;
+  };
+  const int64_t length = domain.pattern.tensors[0].array.size();
+  const int64_t share =
+      (domain.chunks - record.shard.index + record.shard.count - 1) / record.shard.count;
+  std::mutex mutex;
+  std::atomic<int64_t> done = 0;
+  std::atomic<int64_t> failing = 0;
+  std::atomic<int64_t> wrong = 0;
+  {
+    const Progress progress([&] {
+      return fmt::format("{}% swept, {} wrong", 100 * done / std::max<int64_t>(share, 1),
+                         wrong.load());
+    });
+    share_among(run.testbed().backends(), share, [&](Backend& backend, int64_t n) {
+      const int64_t chunk = record.shard.index + n * record.shard.count;
+      const Sweeper::Result result = sweepers.at(&backend).run(chunk, backend);
+      const bool declined = result.status == Outcome::Status::unsupported;
+      const bool failed = !declined && !result.passed();
+      wrong += result.wrong;
+      ++done;
+      Tally tally{declined ? 0 : 1, failed ? 1 : 0, declined ? 1 : 0,
+                  result.status == Outcome::Status::ran ? length : 0};
+      // The first chunk goes the long way too, which records what a sweep covers.
+      if (chunk == 0 || (failed && failing++ < kJudgedFailures)) {
+        const Trial trial = trial_of(chunk);
+        Verdict verdict = check(trial.program, backend, run.contract());
+        if (failed && !verdict.failed()) {
+          verdict = {Verdict::Status::failed, length,
+                     Finding{Law::completes, cell,
+                             "fails on inputs that it passes when they are run again"}};
+        }
+        run.campaign().record(trial, std::move(verdict), chunk, backend,
+                              [=] { return trial_of(chunk); });
+        tally = {};
+      }
+      const std::lock_guard lock(mutex);
+      record.cells[cell] += tally;
+      // Each further crash or hang would cost a restart and show nothing new.
+      return !is_interrupted() && result.status != Outcome::Status::hung &&
+             (result.status == Outcome::Status::ran || failing < kJudgedFailures);
+    });
+  }
+  record.complete = done == share;
+  if (wrong > 0 && !options.json)
+    print(fmt::format("{} of {} results are wrong.\n\n", wrong.load(), done * length));
+  return run.finish();
+}
+
+}  // namespace tilecheck::conformance::commands

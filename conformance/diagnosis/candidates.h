@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "conformance/record.h"
+#include "reference/policy.h"
+
+namespace tilecheck::conformance {
+
+Type output_type(const Cell& cell);
+
+/// The type that the precision `operand` stands for.
+Type operand_type(const Cell& cell);
+
+/// One policy set to one value.
+struct Departure {
+  const Policy* policy;
+  size_t value;
+};
+
+/// The departures that could change a result in the cell.
+std::vector<Departure> departures_in(const Cell& cell);
+
+/// How much a model has to assume. One that leaves results open costs more than several that do
+/// not.
+int cost_of(const Model& model);
+
+/// The models within `changes` changes of `base`, the cheapest first.
+std::vector<Model> models_near(const Model& base, const Cell& cell, int changes);
+
+/// The ways to compute the op step by step in the cell's own types, f32 and f64, each with at
+/// most one other departure; the cheapest first. These may have many departures.
+std::vector<Model> stepwise_models(const Cell& cell, bool with_a);
+
+}  // namespace tilecheck::conformance

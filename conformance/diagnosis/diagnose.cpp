@@ -1,0 +1,351 @@
+#include "conformance/diagnosis/diagnose.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "conformance/diagnosis/search.h"
+#include "conformance/diagnosis/sentence.h"
+#include "properties/compare.h"
+#include "properties/generators/generate.h"
+#include "reference/evaluator.h"
+#include "reference/interpreter.h"
+
+namespace tilecheck::conformance {
+namespace {
+
+constexpr int kConfirmations = 5;
+constexpr int64_t kBodyLength = 256;
+constexpr int64_t kLeastUnconfirmedErrors = 16;
+// The traits by which a kernel may pick another formula, in the order that they are tried.
+constexpr std::array kSplits{"a", "form", "b", "epsilon", "overflow", "absolute", "accumulate"};
+
+using Observer = std::function<std::optional<Observation>(const Call&)>;
+
+bool matches(const Call& call, const Traits& when) {
+  const Traits traits = when.empty() ? Traits() : traits_of(call);
+  return std::ranges::all_of(when, [&](const auto& wanted) {
+    return coarse_trait(traits.at(wanted.first)) == wanted.second;
+  });
+}
+
+bool tells_apart(const Call& call, const Model& one, const Model& other) {
+  Evaluator first(call, one);
+  Evaluator second(call, other);
+  for (int64_t i = 0, size = call.written.size(); i < size; ++i) {
+    if (!first.accepts(i, second.at(i))) return true;
+  }
+  return false;
+}
+
+class Investigation {
+ public:
+  Investigation(Backend& backend, const Cell& cell, Features features,
+                const std::vector<Observation>& known, bool thorough)
+      : backend_(backend),
+        features_(features),
+        known_(known),
+        thorough_(thorough),
+        result_{cell, true} {}
+
+  Diagnosis run() && {
+    if (backend_.description().interactive) {
+      account_for({});
+    } else {
+      account_without_asking();
+    }
+    return std::move(result_);
+  }
+
+ private:
+  const Cell& cell() const { return result_.cell; }
+
+  /// Calls never made before. Ops with a scalar need many, since each has one value of it.
+  std::vector<Call> fresh_calls(const Traits& when, int64_t length, int64_t times = 1) {
+    const Op op = cell().op;
+    const bool has_scalar = op == Op::scaled_add ||
+                            std::ranges::count(features_of(cell()), Feature::tensor_scalar) > 0 ||
+                            std::ranges::count(features_of(cell()), Feature::tolerance) > 0;
+    const int64_t wanted = times * (op == Op::fill ? 160 : has_scalar ? 40 : 12);
+    std::vector<Call> calls;
+    for (int64_t tries = 0; std::ssize(calls) < wanted && tries < 40 * wanted; ++tries, ++turn_) {
+      Plan plan{features_,
+                turn_,
+                Layout::contiguous,
+                turn_ % 7 == 3 ? Texture::ordinary : Texture::hard,
+                op == Op::fill ? 1 : length,
+                true};
+      if (op == Op::histogram && turn_ % 3 == 0) plan.texture = Texture::uniform, plan.count = 4096;
+      Call call = first_call(generate(cell(), plan, turn_));
+      if (matches(call, when)) calls.push_back(std::move(call));
+    }
+    return calls;
+  }
+
+  void show(ModelSearch& search, const Observer& observer, const Call& call) {
+    if (auto seen = observer(call)) {
+      result_.fresh_results += seen->actual.size();
+      search.add(*std::move(seen));
+    }
+  }
+
+  /// The simplest model that survives a round of fresh calls, chosen to set it against its rivals.
+  std::optional<Model> confirmed(ModelSearch& search, const Observer& observer,
+                                 const std::function<std::vector<Call>()>& fresh,
+                                 const Model& base) {
+    for (int round = 0; round < kConfirmations; ++round) {
+      const std::optional<Model> model = search.simplest(base);
+      if (!model) break;
+      const std::vector<Call> pool = fresh();
+      std::set<size_t> chosen;
+      for (size_t i = 0; i < pool.size(); i += thorough_ ? 1 : 4) chosen.insert(i);
+      for (const Model& rival : search.rivals_of(*model)) {
+        const auto found = std::ranges::find_if(
+            pool, [&](const Call& call) { return tells_apart(call, *model, rival); });
+        if (found != pool.end()) chosen.insert(found - pool.begin());
+      }
+      const int64_t before = search.results();
+      for (const size_t i : chosen) show(search, observer, pool[i]);
+      if (search.results() == before) break;
+      if (search.explains(*model)) return model;
+    }
+    return std::nullopt;
+  }
+
+  /// The known results that no model gives: single elements, if the op is element-wise.
+  std::vector<Observation> left_over(const std::vector<Observation>& seen, const Traits& when,
+                                     std::vector<Model> models) const {
+    std::vector<Observation> left;
+    const Terms terms{std::move(models)};
+    for (const Observation& observation : seen) {
+      if (!matches(observation.call, when)) continue;
+      for (const int64_t i : rejected(observation, terms)) {
+        if (!is_element_wise(cell().op)) {
+          left.push_back(observation);
+          break;
+        }
+        left.push_back(
+            {elements_of(observation.call, {i}),
+             Array::vector_of(observation.actual.encoding, {observation.actual.get(i)})});
+        if (left.size() >= 64) return left;
+      }
+    }
+    return left;
+  }
+
+  /// The known results, and if thorough those of tails and strided views.
+  std::vector<Observation> to_explain(const Traits& when) {
+    std::vector<Observation> all = known_;
+    const auto keep = [&](std::optional<Observation> seen) {
+      if (seen) all.push_back(*std::move(seen));
+    };
+    if (thorough_ && is_element_wise(cell().op) && cell().op != Op::fill) {
+      for (const Call& call : fresh_calls(when, kBodyLength - 1)) keep(observe(backend_, call));
+      for (const Call& call : fresh_calls(when, kBodyLength)) keep(observe_strided(backend_, call));
+    }
+    if (thorough_ && cell().op == Op::histogram && is_arithmetic(cell().types[0]) && when.empty()) {
+      keep(observe(backend_,
+                   first_call(generate(cell(), {.directed = true, .long_fill = true}, 0))));
+    }
+    return all;
+  }
+
+  void account_for(const Traits& when) {
+    const Observer contiguous = [this](const Call& call) { return observe(backend_, call); };
+    const auto fresh = [&] { return fresh_calls(when, kBodyLength); };
+    ModelSearch body(cell());
+    for (const Call& call : fresh()) show(body, contiguous, call);
+    std::optional<Model> model = confirmed(body, contiguous, fresh, {});
+    if (!model) return split(when);
+
+    // A result that is left over is either a rare value's, which the body shows too, or another
+    // path's.
+    const std::vector<Observation> seen = to_explain(when);
+    std::vector<Observation> left = left_over(seen, when, {*model});
+    for (int round = 0; round < kConfirmations && !left.empty(); ++round) {
+      for (const Observation& odd : std::span(left).first(std::min<size_t>(left.size(), 16))) {
+        if (is_element_wise(cell().op)) {
+          show(body, contiguous, repeated(odd.call, cell().op == Op::fill ? 1 : kBodyLength));
+        } else {
+          body.add(odd);
+        }
+      }
+      if (body.explains(*model)) break;
+      const std::optional<Model> refined = confirmed(body, contiguous, fresh, {});
+      if (!refined) break;
+      model = refined;
+      left = left_over(seen, when, {*model});
+    }
+
+    Account account{when, *model};
+    if (!left.empty() && !(is_element_wise(cell().op) && add_second_model(account, left, seen)))
+      result_.explained = false;
+    if (left.empty() && model->out_of_range != Model::OutOfRange::saturate)
+      add_open_path(account, seen);
+    result_.accounts.push_back(std::move(account));
+  }
+
+  bool add_second_model(Account& account, const std::vector<Observation>& left,
+                        const std::vector<Observation>& seen) {
+    const std::optional<SecondPath> path = find_second_path(backend_, left.front().call);
+    if (!path) return false;
+    // Calls that lie wholly on the second path.
+    const int64_t length = path->strided      ? kBodyLength
+                           : path->width != 0 ? path->width - 1
+                                              : path->last;
+    const Observer observer = [&](const Call& call) {
+      return path->strided ? observe_strided(backend_, call) : observe(backend_, call);
+    };
+    const auto fresh = [&] {
+      return fresh_calls(account.when, length, std::clamp<int64_t>(64 / length, 1, 16));
+    };
+
+    ModelSearch second(cell());
+    for (const Observation& odd : left) second.add(odd);
+    for (const Call& call : fresh()) show(second, observer, call);
+    const std::optional<Model> model = confirmed(second, observer, fresh, account.model);
+    if (!model) return false;
+    account.second_model = model;
+    account.second_path = path;
+    return left_over(seen, account.when, {account.model, *model}).empty();
+  }
+
+  /// Results that a model leaves open may still follow the position.
+  void add_open_path(Account& account, const std::vector<Observation>& seen) {
+    Model strict = account.model;
+    strict.out_of_range = {};
+    const std::vector<Observation> open = left_over(seen, account.when, {strict});
+    if (open.empty()) return;
+    // One call with all of them in the body, and one with all in a tail, find one that differs.
+    std::vector<Bits> codes;
+    for (const Observation& odd : open) codes.push_back(odd.call.input("x").get(0));
+    codes.resize(kBodyLength, codes.front());
+    Call all = repeated(open.front().call, kBodyLength);
+    all.inputs["x"] = Array::vector_of(all.input("x").encoding, codes);
+    const auto body = observe(backend_, all);
+    for (int64_t i = 0; body && i < std::ssize(open); ++i) {
+      const auto alone = observe(backend_, elements_of(all, {i}));
+      if (!alone || alone->actual.get(0) == body->actual.get(i)) continue;
+      account.second_path = find_second_path(backend_, alone->call);
+      return;
+    }
+  }
+
+  /// No one model fits these forms, so try each value of the next trait that varies among them.
+  void split(const Traits& when) {
+    const std::vector<Call> calls = fresh_calls(when, 1, 2);
+    for (const char* key : kSplits) {
+      std::set<std::string> values;
+      for (const Call& call : calls) {
+        const Traits traits = traits_of(call);
+        if (traits.contains(key)) values.insert(coarse_trait(traits.at(key)));
+      }
+      if (values.size() < 2) continue;
+      for (const std::string& value : values) {
+        Traits narrower = when;
+        narrower[key] = value;
+        if (result_.explained) account_for(narrower);
+      }
+      return;
+    }
+    result_.explained = false;
+  }
+
+  void account_without_asking() {
+    ModelSearch search(cell());
+    int64_t errors = 0;
+    for (const Observation& observation : known_) {
+      search.add(observation);
+      errors += std::ssize(rejected(observation, {}));
+    }
+    const std::optional<Model> model =
+        errors >= kLeastUnconfirmedErrors ? search.simplest() : std::nullopt;
+    result_.explained = model.has_value();
+    if (model) result_.accounts.push_back({{}, *model});
+  }
+
+  Backend& backend_;
+  Features features_;
+  const std::vector<Observation>& known_;
+  bool thorough_;
+  uint64_t turn_ = 0;
+  Diagnosis result_;
+};
+
+std::string condition_text(const Traits& when) {
+  std::vector<std::string> parts;
+  for (const auto& [key, value] : when) {
+    if (value == "absent" || value == "false") {
+      parts.push_back("without " + key);
+    } else if (value == "constant" || value == "tensor") {
+      parts.push_back(fmt::format("with a {} {}", value, key));
+    } else {
+      parts.push_back(value == "true" ? "with " + key : fmt::format("with {} {}", key, value));
+    }
+  }
+  return fmt::format("{}", fmt::join(parts, " and "));
+}
+
+std::string account_text(const Account& account, const Cell& cell) {
+  std::string text = sentence_of(account.model, cell);
+  if (!account.second_path) return text;
+  const std::string there = account.second_model
+                                ? sentence_of(*account.second_model, cell, account.model)
+                                : "they give others again";
+  return text + (text.empty() ? "" : "; ") + account.second_path->around(there);
+}
+
+}  // namespace
+
+std::map<std::string, std::vector<std::string>> conditions_of(const Cell& cell) {
+  std::map<std::string, std::vector<std::string>> when;
+  for (size_t i = 0; i < cell.types.size(); ++i) {
+    when[std::string(definition_of(cell.op).typed[i])] = {std::string(name_of(cell.types[i]))};
+  }
+  return when;
+}
+
+bool Diagnosis::is_exact() const {
+  return std::ranges::all_of(
+      accounts, [](const Account& a) { return a.model == Model{} && !a.second_model; });
+}
+
+std::string Diagnosis::sentence() const {
+  std::vector<std::pair<std::string, std::vector<std::string>>> groups;
+  for (const Account& account : accounts) {
+    const std::string text = account_text(account, cell);
+    if (text.empty()) continue;
+    auto group = std::ranges::find(groups, text, &decltype(groups)::value_type::first);
+    if (group == groups.end()) group = groups.insert(group, {text, {}});
+    if (!account.when.empty()) group->second.push_back(condition_text(account.when));
+  }
+  std::vector<std::string> parts;
+  parts.reserve(groups.size());
+  for (const auto& [text, conditions] : groups) {
+    parts.push_back(
+        conditions.empty() ? text : fmt::format("{}: {}", fmt::join(conditions, ", or "), text));
+  }
+  return fmt::format("{}", fmt::join(parts, "; and "));
+}
+
+std::vector<Clause> Diagnosis::clauses() const {
+  std::vector<Clause> result;
+  for (const Account& account : accounts) {
+    if (account.model == Model{} && !account.second_model) continue;
+    Clause& clause =
+        result.emplace_back(Clause{account_text(account, cell), {cell.op}, conditions_of(cell)});
+    for (const auto& [key, value] : account.when) clause.when[key] = {value};
+    clause.allow = {choices_of(account.model)};
+    if (account.second_model) clause.allow.push_back(choices_of(*account.second_model));
+    if (account.second_model || account.model.is_loose()) clause.layout_independent = false;
+  }
+  return result;
+}
+
+Diagnosis diagnose(Backend& backend, const Cell& cell, Features features,
+                   const std::vector<Observation>& known, bool thorough) {
+  return Investigation(backend, cell, features, known, thorough).run();
+}
+
+}  // namespace tilecheck::conformance

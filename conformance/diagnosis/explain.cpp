@@ -1,0 +1,95 @@
+#include "conformance/diagnosis/explain.h"
+
+#include <fmt/format.h>
+
+#include "conformance/diagnosis/sentence.h"
+#include "properties/compare.h"
+#include "reference/evaluator.h"
+#include "reference/number_text.h"
+
+namespace tilecheck::conformance {
+namespace {
+
+Shown code_row(std::string name, Bits bits, Encoding encoding) {
+  return {std::move(name), bits_text(bits, encoding.type), number_text(decode(bits, encoding))};
+}
+
+void add_neighbours(const Real& exact, Encoding out, std::vector<Shown>& rows) {
+  rows.push_back({"exact", "", number_text(exact)});
+  if (!exact.is_finite()) return;
+  const auto toward = [&](Rounding direction) {
+    return (is_float(out.type) ? to_float(exact, out, Overflow::ieee, direction)
+                               : to_integer(exact, out.type, direction))
+        .bits;
+  };
+  rows.push_back(code_row("neighbour below", toward(Rounding::down), out));
+  rows.push_back(code_row("neighbour above", toward(Rounding::up), out));
+  const Real below = decode(toward(Rounding::down), out);
+  const Real position = (exact - below) / (decode(toward(Rounding::up), out) - below);
+  if (position.is_finite() && !position.is_zero())
+    rows.push_back({"way between them", "", number_text(nearest(position, Type::f64))});
+}
+
+std::string rows_text(const std::vector<Shown>& rows) {
+  std::string text;
+  for (const Shown& row : rows)
+    text += fmt::format("  {:<26} {:<10}  {}\n", row.name, row.bits, row.value);
+  return text;
+}
+
+std::string rows_json(const std::vector<Shown>& rows) {
+  std::vector<std::string> items;
+  items.reserve(rows.size());
+  for (const Shown& row : rows) {
+    items.push_back(fmt::format(R"({{"name": {}, "bits": {}, "value": {}}})", json_string(row.name),
+                                row.bits.empty() ? "null" : json_string(row.bits),
+                                json_string(row.value)));
+  }
+  return fmt::format("[{}]", fmt::join(items, ", "));
+}
+
+}  // namespace
+
+Explanation explain(const Call& call, int64_t index, const Contract& contract) {
+  if (index < 0 || index >= call.written.size()) {
+    throw InputError("--index", fmt::format("an element of the last op's {}", call.written.size()),
+                     std::to_string(index));
+  }
+  const Cell cell = cell_of(plain_case(call));
+  Explanation result{
+      fmt::format("{}, element {} of {}", cell.text(), index, shape_text(call.written.shape)),
+      inputs_at(call, index)};
+  if (const auto exact = exact_result(call, index)) add_neighbours(*exact, call.out, result.inputs);
+
+  for (const Model& model : contract.terms_for(call).models) {
+    Trace trace;
+    const Bits bits = Evaluator(call, model, &trace).at(index);
+    Explanation::Variant& variant = result.variants.emplace_back();
+    variant.model = model == Model{} ? "exact" : sentence_of(model, cell);
+    for (const TraceEntry& entry : trace)
+      variant.steps.push_back({entry.label, "", number_text(entry.value)});
+    variant.steps.push_back(
+        code_row(fmt::format("stored as {}", name_of(call.out.type)), bits, call.out));
+  }
+  return result;
+}
+
+std::string Explanation::text() const {
+  std::string result = title + "\n" + rows_text(inputs);
+  for (const Variant& variant : variants)
+    result += variant.model + ":\n" + rows_text(variant.steps);
+  return result;
+}
+
+std::string Explanation::json() const {
+  std::vector<std::string> items;
+  items.reserve(variants.size());
+  for (const Variant& variant : variants) {
+    items.push_back(fmt::format(R"({{"model": {}, "steps": {}}})", json_string(variant.model),
+                                rows_json(variant.steps)));
+  }
+  return fmt::format(R"({{"title": {}, "inputs": {}, "variants": [{}]}})", json_string(title),
+                     rows_json(inputs), fmt::join(items, ", "));
+}
+
+}  // namespace tilecheck::conformance

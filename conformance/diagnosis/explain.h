@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "conformance/record.h"
+#include "reference/contract.h"
+
+namespace tilecheck::conformance {
+
+/// How one element comes about, under each model that a contract allows.
+struct Explanation {
+  struct Variant {
+    std::string model;
+    std::vector<Shown> steps;
+  };
+
+  std::string title;
+  std::vector<Shown> inputs;  // With the exact result and its neighbours in the output type.
+  std::vector<Variant> variants;
+
+  std::string text() const;
+  std::string json() const;
+};
+
+/// Throws InputError if the call has no such element.
+Explanation explain(const Call& call, int64_t index, const Contract& contract);
+
+}  // namespace tilecheck::conformance

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "conformance/record.h"
+
+namespace tilecheck::conformance {
+
+/// Where a backend takes a second path, as found by giving it one element many times over.
+struct SecondPath {
+  int64_t width = 0;     // If not 0, in the last (length mod width) elements.
+  int64_t last = 0;      // If not 0, in that many last elements at any length.
+  bool strided = false;  // Throughout strided views.
+
+  /// "in the last (length mod 32) elements", with the clause to go there.
+  std::string around(const std::string& clause) const;
+};
+
+/// The one element of an element-wise call, `count` times.
+Call repeated(const Call& single, int64_t count);
+
+/// Runs an element-wise call with its operands in every other element of their tensors.
+std::optional<Observation> observe_strided(Backend& backend, const Call& call);
+
+/// Nothing, if this element gives one result everywhere, or differs in no such pattern.
+std::optional<SecondPath> find_second_path(Backend& backend, const Call& single);
+
+}  // namespace tilecheck::conformance

@@ -1,0 +1,70 @@
+#include "conformance/diagnosis/search.h"
+
+#include <algorithm>
+
+#include "conformance/diagnosis/candidates.h"
+#include "reference/evaluator.h"
+
+namespace tilecheck::conformance {
+
+void ModelSearch::add(Observation observation) {
+  results_ += observation.actual.size();
+  observations_.push_back(std::move(observation));
+}
+
+bool ModelSearch::explains(const Model& model) {
+  for (auto at = witnesses_.begin(); at != witnesses_.end(); ++at) {
+    const Observation& seen = observations_[at->observation];
+    if (Evaluator(seen.call, model).accepts(at->index, seen.actual.get(at->index))) continue;
+    std::rotate(witnesses_.begin(), at, at + 1);
+    return false;
+  }
+  for (size_t n = 0; n < observations_.size(); ++n) {
+    const Observation& seen = observations_[n];
+    Evaluator evaluator(seen.call, model);
+    for (int64_t i = 0, size = seen.actual.size(); i < size; ++i) {
+      if (evaluator.accepts(i, seen.actual.get(i))) continue;
+      witnesses_.insert(witnesses_.begin(), {n, i});
+      return false;
+    }
+  }
+  return true;
+}
+
+std::optional<Model> ModelSearch::first_of(const std::vector<Model>& candidates) {
+  const auto found =
+      std::ranges::find_if(candidates, [this](const Model& model) { return explains(model); });
+  return found == candidates.end() ? std::nullopt : std::optional(*found);
+}
+
+std::optional<Model> ModelSearch::simplest(const Model& base) {
+  if (explains(base)) return base;
+  std::optional<Model> best;
+  // A model that leaves results open stands only if no tighter one, however long, fits.
+  const auto settles = [&](const std::vector<Model>& candidates) {
+    const std::optional<Model> found = first_of(candidates);
+    if (found && (!best || cost_of(*found) < cost_of(*best))) best = found;
+    return best && (!best->is_loose() || base.is_loose());
+  };
+  const bool with_a = std::ranges::any_of(
+      observations_, [](const Observation& seen) { return seen.call.step.has("a"); });
+  if (settles(models_near(base, cell_, 1)) || settles(models_near(base, cell_, 2)) ||
+      settles(models_near({}, cell_, 3)))
+    return best;
+  settles(stepwise_models(cell_, with_a));
+  return best;
+}
+
+std::vector<Model> ModelSearch::rivals_of(const Model& model) {
+  std::vector<Model> rivals = models_near(model, cell_, 1);
+  for (const Model& other : models_near(model, cell_, 2)) {
+    if (cost_of(other) <= cost_of(model) + 3 && std::ranges::count(rivals, other) == 0)
+      rivals.push_back(other);
+  }
+  std::erase_if(rivals, [&](const Model& other) {
+    return other == model || other.is_loose() > model.is_loose() || !explains(other);
+  });
+  return rivals;
+}
+
+}  // namespace tilecheck::conformance

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "conformance/console.h"
+#include "conformance/report/known.h"
+#include "conformance/testbed.h"
+
+namespace tilecheck::conformance {
+
+/// What the commands that give a verdict share: a campaign, then causes, saved cases, a report
+/// and an exit status.
+class Run {
+ public:
+  /// Reads the contract and the known failures and tries the folders, all before the backend is
+  /// started. Failures are saved in `options.out`, unless that is empty.
+  Run(Options options, std::string command, const BackendFactory& factory = {});
+
+  Testbed& testbed() { return testbed_; }
+  const Contract& contract() const { return contract_; }
+  Campaign& campaign() { return campaign_; }
+  Record& record() { return record_; }
+
+  /// Checks this shard's share of the first `count` cases, for at most `seconds`.
+  void check(const TrialSource& source, std::optional<int64_t> count,
+             std::optional<double> seconds = {});
+
+  /// The same, for the generated cases of a seed.
+  void fuzz(uint64_t seed, std::optional<int64_t> count, std::optional<double> seconds);
+
+  /// Diagnoses and saves the failures, and fills in the rest of the record.
+  const Record& conclude();
+
+  /// Concludes, writes and prints what the options ask for, and gives the exit status.
+  int finish();
+
+ private:
+  static Options prepared(Options options);
+  void save(FailureRecord& failure, Case program) const;
+  std::string replay_command(const std::string& target) const;
+
+  Stopwatch stopwatch_;
+  Options options_;
+  Contract contract_;
+  std::optional<KnownFailures> known_;
+  Record record_;
+  Testbed testbed_;
+  Campaign campaign_;
+};
+
+}  // namespace tilecheck::conformance

@@ -1,0 +1,136 @@
+#include "conformance/sweep/domain.h"
+
+#include <algorithm>
+
+#include "reference/errors.h"
+#include "reference/interpreter.h"
+#include "reference/op.h"
+
+namespace tilecheck::conformance {
+namespace {
+
+constexpr int kChunkBits = 18;
+
+Encoding encoding_of(const char* flag, const std::string& type, int scale) {
+  if (type.empty()) throw InputError(flag, "a type", "none");
+  const Encoding encoding{parse_type(type), scale};
+  if (scale != 0 && !is_scalable(encoding.type))
+    throw InputError(std::string(flag) + "-scale", "an 8-bit float", type);
+  return encoding;
+}
+
+Case cast_case(Encoding from, Encoding to, int64_t length) {
+  return {.tensors = {{"x", Array::zeros(from, {length})}, {"out", Array::zeros(to, {length})}},
+          .program = {{Op::cast, {{"x", View{0}}, {"out", View{1}}}}}};
+}
+
+void count_from(Bits first, Array& array) {
+  if (array.width() == 4) {  // Apart, in a form that the compiler vectorises.
+    constexpr uint32_t kGroup = 16;
+    uint8_t* const bytes = array.bytes.data();
+    for (uint32_t i = 0, size = array.size(); i < size; i += kGroup) {
+      std::array<uint32_t, kGroup> codes{};
+      for (uint32_t k = 0; k < kGroup; ++k) codes[k] = static_cast<uint32_t>(first) + i + k;
+      std::memcpy(bytes + size_t{i} * 4, codes.data(), sizeof codes);
+    }
+    return;
+  }
+  for (int64_t i = 0, size = array.size(); i < size; ++i) array.set(i, first + i);
+}
+
+// A chunk of a 32-bit source lies within one sign and, for f32, one binade.
+Domain every_code(Encoding from, Encoding to) {
+  const int bits = std::min(from.format().bits, kChunkBits);
+  const bool monotone = from.format().bits == 32 && (is_float(from.type) || !is_integer(to.type));
+  return {cast_case(from, to, int64_t{1} << bits), int64_t{1} << (from.format().bits - bits),
+          [bits](int64_t chunk, Case& program) {
+            count_from(static_cast<Bits>(chunk) << bits, program.tensors[0].array);
+          },
+          monotone ? int64_t{1} << bits : 1};
+}
+
+/// For each code of the output: its value and the midpoint beyond it, each with both neighbours.
+Domain every_boundary(Encoding from, Encoding to) {
+  if (to.format().bits > 32) {
+    throw InputError("--to",
+                     "a type of up to 32 bits, since the source has 64 (use fuzz for the rest)",
+                     name_of(to.type));
+  }
+  constexpr int64_t kPerCode = 6;
+  const int bits = std::min(to.format().bits, kChunkBits - 3);
+  const auto load = [=](int64_t chunk, Case& program) {
+    Array& x = program.tensors[0].array;
+    const auto in_source = [&](const Real& v) {
+      return is_float(from.type) ? to_float(v, from).bits : to_integer(v, from.type).bits;
+    };
+    for (int64_t i = 0; i < x.size(); i += kPerCode) {
+      const Real value = decode((static_cast<Bits>(chunk) << bits) + i / kPerCode, to);
+      const int binade = value.is_finite() && !value.is_zero() ? value.binade() - to.scale
+                                                               : to.format().min_exponent();
+      const int quantum = is_float(to.type) ? quantum_of(to.format(), binade) + to.scale : 0;
+      const Real beyond = value + Real{1, quantum - 1, value.negative};
+      const std::array<Bits, 2> centres{in_source(value), in_source(beyond)};
+      for (int64_t k = 0; k < kPerCode; ++k) x.set(i + k, centres[k / 3] + k % 3 - 1);
+    }
+  };
+  return {cast_case(from, to, kPerCode << bits), int64_t{1} << (to.format().bits - bits), load};
+}
+
+Domain every_pair(Op op, const SweepOptions& options) {
+  const Encoding encoding = encoding_of("--type", options.type, 0);
+  const int bits = encoding.format().bits;
+  if (bits > 16) throw InputError("--type", "a type of up to 16 bits", options.type);
+  if (op != Op::scaled_add && (op < Op::add || op > Op::divide)) {
+    throw InputError("--op", "cast, scaled_add, add, subtract, multiply or divide", options.op);
+  }
+  const Array vector = Array::zeros(encoding, {int64_t{1} << bits});
+  Case pattern{.tensors = {{"x", vector}, {"y", vector}},
+               .program = {{op, {{"x", View{0}}, {"y", View{1}}}}}};
+  count_from(0, pattern.tensors[1].array);
+  auto& arguments = pattern.program.front().arguments;
+  if (op == Op::scaled_add) {
+    if (options.b.empty()) throw InputError("--b", "a scale", "none");
+    arguments["b"] = Constant::parse(options.b);
+    arguments["tolerance"] = Constant::parse(options.tolerance);
+    if (!options.a.empty()) arguments["a"] = Constant::parse(options.a);
+    if (!options.form.empty()) {
+      find_name("form", options.form, definition_of(op).parameter("form").choices);
+      arguments["form"] = options.form;
+    }
+  } else {
+    arguments["out"] = View{2};
+    pattern.tensors.push_back({"out", vector});
+  }
+  return {std::move(pattern), int64_t{1} << bits,
+          [](int64_t chunk, Case& program) { program.tensors[0].array.fill(chunk); },
+          is_float(encoding.type) ? int64_t{1} << encoding.format().fraction_bits : 1};
+}
+
+}  // namespace
+
+Domain domain_of(const SweepOptions& options) {
+  const Op op = parse_op(options.op);
+  const auto refuse_if = [&](bool given, const char* flags) {
+    if (given) throw InputError(flags, "an op that takes them", options.op);
+  };
+  refuse_if(op != Op::cast && !(options.from + options.to).empty(), "--from, --to");
+  refuse_if(op == Op::cast && !options.type.empty(), "--type");
+  refuse_if(op != Op::scaled_add && !(options.a + options.b + options.form).empty(),
+            "--a, --b, --form");
+
+  Domain domain;
+  if (op == Op::cast) {
+    const Encoding from = encoding_of("--from", options.from, options.from_scale);
+    const Encoding to = encoding_of("--to", options.to, options.to_scale);
+    domain = from.format().bits > 32 ? every_boundary(from, to) : every_code(from, to);
+  } else {
+    domain = every_pair(op, options);
+  }
+  Step& step = domain.pattern.program.front();
+  if (find_name("overflow", options.overflow, kOverflowNames) != 0)
+    step.arguments["overflow"] = options.overflow;
+  validate(step, domain.pattern.tensors);
+  return domain;
+}
+
+}  // namespace tilecheck::conformance

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+
+#include "conformance/commands/options.h"
+#include "conformance/record.h"
+
+namespace tilecheck::conformance {
+
+/// The inputs of a sweep, as cases of one shape.
+struct Domain {
+  Case pattern;  // One op on contiguous vectors.
+  int64_t chunks = 1;
+  /// Sets the inputs of a copy of `pattern` to those of a chunk.
+  std::function<void(int64_t chunk, Case& program)> load;
+  /// If over 1, the exact result is monotone along each aligned block of this many elements.
+  int64_t monotone_block = 1;
+};
+
+/// Throws InputError.
+Domain domain_of(const SweepOptions& options);
+
+}  // namespace tilecheck::conformance

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "conformance/sweep/domain.h"
+#include "properties/campaign.h"
+#include "reference/evaluator.h"
+
+namespace tilecheck::conformance {
+
+/// One job's means of checking chunks quickly. Where results are monotone it asks the reference
+/// only at the ends of a range, and halves the range until they agree.
+class Sweeper {
+ public:
+  Sweeper(const Domain& domain, const Contract& contract);
+
+  struct Result {
+    Outcome::Status status = Outcome::Status::ran;
+    int64_t wrong = 0;
+    bool inputs_changed = false;
+
+    bool passed() const { return status == Outcome::Status::ran && wrong == 0 && !inputs_changed; }
+  };
+
+  Result run(int64_t chunk, Backend& backend);
+
+ private:
+  void swap_inputs();
+  void suspect_in(Evaluator& evaluator, int64_t first, Bits at_first, int64_t last, Bits at_last);
+
+  const Domain& domain_;
+  Case program_;
+  Observation seen_;
+  Terms terms_;
+  size_t written_;
+  std::vector<int64_t> suspects_;
+};
+
+}  // namespace tilecheck::conformance
