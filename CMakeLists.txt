@@ -5,6 +5,7 @@ project(tilecheck VERSION 0.1.0 LANGUAGES C CXX
 option(TILECHECK_SUITE "Build the reference and the program as well as the engine" ON)
 option(TILECHECK_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(TILECHECK_BENCHMARKS "Build the benchmarks" OFF)
+option(TILECHECK_UNITY "Compile each folder as one unit" ON)
 option(TILECHECK_WERROR "Treat warnings as errors" OFF)
 set(TILECHECK_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined or thread")
 

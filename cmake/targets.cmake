@@ -27,6 +27,22 @@ function(tilecheck_configure target)
                          -Wno-missing-field-initializers $<$<BOOL:${TILECHECK_WERROR}>:-Werror>)
 endfunction()
 
+# Compiles each folder of a target as one unit, which takes a third of the time. So names that are
+# local to a file must still be unique in its folder.
+function(tilecheck_unify target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source OUTPUT_VARIABLE path)
+    cmake_path(GET path PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TILECHECK_UNITY} UNITY_BUILD_MODE GROUP)
+  # GCC takes an included source file for a header, and warns of its unnamed namespace; and
+  # GCC 12 sees overlapping copies in std::string where there are none.
+  target_compile_options(${target} PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage;-Wno-restrict>")
+endfunction()
+
 # Makes the static library tilecheck_<room>, known to users as tilecheck::<room>.
 function(tilecheck_add_library room)
   add_library(tilecheck_${room} STATIC ${ARGN})

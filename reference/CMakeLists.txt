@@ -13,6 +13,7 @@ file(CONFIGURE OUTPUT presets.inc CONTENT "@presets@" @ONLY)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ops/*.cpp)
 tilecheck_add_library(reference ${sources})
+tilecheck_unify(tilecheck_reference)
 target_include_directories(tilecheck_reference
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/tilecheck>
   PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
@@ -24,5 +25,6 @@ if(TILECHECK_TESTS)
   file(GLOB tests CONFIGURE_DEPENDS tests/*.cpp)
   if(tests)
     tilecheck_add_test(reference SOURCES ${tests} LIBRARIES tilecheck::reference)
+    tilecheck_unify(reference_test)
   endif()
 endif()

@@ -13,14 +13,14 @@ void validate_channels(const Operands& operands, std::string_view vector) {
                    "a vector as long as axis 1 of x");
 }
 
-void validate_add(const Operands& operands) {
+void validate_add_bias(const Operands& operands) {
   validate_channels(operands, "bias");
   operands.require_same_shape("bias.shape", "out", "x");
 }
 
-void validate_grad(const Operands& operands) { validate_channels(operands, "out"); }
+void validate_bias_grad(const Operands& operands) { validate_channels(operands, "out"); }
 
-Element bind_add(const Call& call, Arithmetic& m) {
+Element bind_add_bias(const Call& call, Arithmetic& m) {
   const Array& x = call.input("x");
   return [&m, &x, &bias = call.input("bias"), inner = row_major_strides(x.shape)[1]](int64_t i) {
     return m.store(m.read(x, i) + m.read(bias, i / inner % x.shape[1]), i);
@@ -39,7 +39,7 @@ void allow_any_order(const Real& sum, const Real& magnitudes, int64_t n, const F
   latitude.interval = {sum - error, sum + error};
 }
 
-Element bind_grad(const Call& call, Arithmetic& m) {
+Element bind_bias_grad(const Call& call, Arithmetic& m) {
   const Array& x = call.input("x");
   return [&m, &x, inner = row_major_strides(x.shape)[1]](int64_t channel) {
     const bool any_order = m.model().sum_order == Model::SumOrder::any;
@@ -71,8 +71,8 @@ OpDefinition add_bias() {
                          overflow_parameter()},
           .typed = {"x"},
           .policies = with_rounding_policies({}),
-          .validate = validate_add,
-          .bind = bind_add,
+          .validate = validate_add_bias,
+          .bind = bind_add_bias,
           .can_trap = true};
 }
 
@@ -81,8 +81,8 @@ OpDefinition bias_grad() {
           .parameters = {{"x", Role::whole}, {"out", Role::output}, overflow_parameter()},
           .typed = {"x"},
           .policies = with_rounding_policies({"steps", "sum_order"}),
-          .validate = validate_grad,
-          .bind = bind_grad,
+          .validate = validate_bias_grad,
+          .bind = bind_bias_grad,
           .can_trap = true};
 }
 

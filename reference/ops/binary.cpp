@@ -35,7 +35,7 @@ void validate_multiply(const Operands& operands) {
 }
 
 template <typename Operation>
-Element bind(const Call& call, Arithmetic& m) {
+Element bind_binary(const Call& call, Arithmetic& m) {
   const Array& x = call.input("x");
   const Array& y = call.input("y");
   if (is_integer(x.type())) {
@@ -47,7 +47,7 @@ Element bind(const Call& call, Arithmetic& m) {
 Element bind_multiply(const Call& call, Arithmetic& m) {
   const Array& x = call.input("x");
   const Array& y = call.input("y");
-  if (x.type() == y.type() || x.size() == 0) return bind<std::multiplies<>>(call, m);
+  if (x.type() == y.type() || x.size() == 0) return bind_binary<std::multiplies<>>(call, m);
 
   const Array& half = x.type() == Type::f16 ? x : y;
   const Real given = m.read(x.type() == Type::f16 ? y : x, 0);
@@ -73,9 +73,9 @@ OpDefinition binary(std::string_view name, void (*validate)(const Operands&),
 
 }  // namespace
 
-OpDefinition add() { return binary("add", validate_numbers, bind<std::plus<>>); }
-OpDefinition subtract() { return binary("subtract", validate_numbers, bind<std::minus<>>); }
-OpDefinition divide() { return binary("divide", validate_divide, bind<std::divides<>>); }
+OpDefinition add() { return binary("add", validate_numbers, bind_binary<std::plus<>>); }
+OpDefinition subtract() { return binary("subtract", validate_numbers, bind_binary<std::minus<>>); }
+OpDefinition divide() { return binary("divide", validate_divide, bind_binary<std::divides<>>); }
 
 OpDefinition multiply() {
   OpDefinition definition = binary("multiply", validate_multiply, bind_multiply);

@@ -3,9 +3,11 @@
 namespace tilecheck::reference::ops {
 namespace {
 
-void validate(const Operands& operands) { operands.require_same_shape("cast.shape", "out", "x"); }
+void validate_cast(const Operands& operands) {
+  operands.require_same_shape("cast.shape", "out", "x");
+}
 
-Element bind(const Call& call, Arithmetic& m) {
+Element bind_cast(const Call& call, Arithmetic& m) {
   const Array& x = call.input("x");
   const Type to = call.out.type;
   if (is_float(to)) return [&](int64_t i) { return m.store(m.read(x, i), i); };
@@ -29,8 +31,8 @@ OpDefinition cast() {
           .typed = {"x", "out"},
           .policies =
               with_rounding_policies({"to_integer", "out_of_range", "narrowing", "no_such_value"}),
-          .validate = validate,
-          .bind = bind,
+          .validate = validate_cast,
+          .bind = bind_cast,
           .can_trap = true,
           .can_be_stochastic = true};
 }

@@ -10,14 +10,14 @@ bool within(const Real& s, const Real& tolerance) {
   return abs(nearest(s, Type::f16) - s) < abs(s) * tolerance;
 }
 
-void validate(const Operands& operands) {
+void validate_check_accuracy(const Operands& operands) {
   operands.require(operands.type("x") == Type::f32, "check_accuracy.type", "x", "f32");
   operands.require(operands.type("out") == Type::boolean, "check_accuracy.type", "out", "bool");
   operands.require_same_shape("check_accuracy.shape", "out", "x");
   operands.require_valid_tolerance();
 }
 
-Element bind(const Call& call, Arithmetic& m) {
+Element bind_check_accuracy(const Call& call, Arithmetic& m) {
   return [&x = call.input("x"), &m, tolerance = tolerance_of(call.step)](int64_t i) -> Bits {
     const Real s = m.read(x, i);
     m.note("h(x)", nearest(s, Type::f16));
@@ -34,8 +34,8 @@ OpDefinition check_accuracy() {
           .parameters = {{"x", Role::element}, {"out", Role::output}, tolerance_parameter()},
           .typed = {"x", "out"},
           .policies = {"flush_inputs"},
-          .validate = validate,
-          .bind = bind};
+          .validate = validate_check_accuracy,
+          .bind = bind_check_accuracy};
 }
 
 }  // namespace tilecheck::reference::ops

@@ -3,7 +3,7 @@
 namespace tilecheck::reference::ops {
 namespace {
 
-void validate(const Operands& operands) {
+void validate_clamp(const Operands& operands) {
   operands.require(is_number(operands.type("out")), "elementwise.type", "out",
                    "f32, f16, bf16 or an integer");
   operands.require_same_type("elementwise.type", {"x", "lo", "hi"}, "out");
@@ -21,7 +21,7 @@ Real clamped(Real r, const Real& lo, const Real& hi, const Model& model) {
   return model.crossed_bounds == Model::Crossed::lo && r < lo ? lo : r;
 }
 
-Element bind(const Call& call, Arithmetic& m) {
+Element bind_clamp(const Call& call, Arithmetic& m) {
   return [&m, &x = call.input("x"), &lo = call.input("lo"), &hi = call.input("hi")](int64_t i) {
     const Real r = clamped(m.read(x, i), m.read(lo, i), m.read(hi, i), m.model());
     if (is_integer(x.type())) return wrap(r, x.type());
@@ -42,8 +42,8 @@ OpDefinition clamp() {
                          {"out", Role::output}},
           .typed = {"out"},
           .policies = {"clamp_nan", "nan_bound", "crossed_bounds", "flush_inputs", "zero_sign"},
-          .validate = validate,
-          .bind = bind};
+          .validate = validate_clamp,
+          .bind = bind_clamp};
 }
 
 }  // namespace tilecheck::reference::ops

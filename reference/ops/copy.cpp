@@ -3,12 +3,12 @@
 namespace tilecheck::reference::ops {
 namespace {
 
-void validate(const Operands& operands) {
+void validate_copy(const Operands& operands) {
   operands.require_same_type("elementwise.type", {"x"}, "out");
   operands.require_broadcast({"x"});
 }
 
-Element bind(const Call& call, Arithmetic& /*arithmetic*/) {
+Element bind_copy(const Call& call, Arithmetic& /*arithmetic*/) {
   return [&x = call.input("x")](int64_t i) { return x.get(i); };
 }
 
@@ -18,8 +18,8 @@ OpDefinition copy() {
   return {.name = "copy",
           .parameters = {{"x", Role::element}, {"out", Role::output}},
           .typed = {"out"},
-          .validate = validate,
-          .bind = bind,
+          .validate = validate_copy,
+          .bind = bind_copy,
           .share_metadata = {"x", "out"},
           .moves_bits = true};
 }

@@ -3,13 +3,13 @@
 namespace tilecheck::reference::ops {
 namespace {
 
-void validate(const Operands& operands) {
+void validate_fill(const Operands& operands) {
   const Type type = operands.type("out");
   operands.require(is_float(type) || exact_integer(operands.step().constant("value"), type),
                    "fill.value", "value", "a whole number in the range of out's type");
 }
 
-Element bind(const Call& call, Arithmetic& m) {
+Element bind_fill(const Call& call, Arithmetic& m) {
   const Real& value = call.step.constant("value");
   if (is_float(call.out.type)) return [&](int64_t i) { return m.store(value, i); };
   return [&](int64_t /*i*/) { return wrap(value, call.out.type); };
@@ -22,8 +22,8 @@ OpDefinition fill() {
           .parameters = {{"out", Role::output}, {"value", Role::constant}, overflow_parameter()},
           .typed = {"out"},
           .policies = with_rounding_policies({"no_such_value"}),
-          .validate = validate,
-          .bind = bind};
+          .validate = validate_fill,
+          .bind = bind_fill};
 }
 
 }  // namespace tilecheck::reference::ops

@@ -9,7 +9,7 @@
 namespace tilecheck::reference::ops {
 namespace {
 
-void validate(const Operands& operands) {
+void validate_histogram(const Operands& operands) {
   const Type x = operands.type("x");
   const Type out = operands.type("out");
   operands.require(is_float(x) && x != Type::f64, "histogram.type", "x", "a float other than f64");
@@ -64,7 +64,7 @@ std::vector<int64_t> count(const Call& call, Arithmetic& m) {
   return counts;
 }
 
-Element bind(const Call& call, Arithmetic& m) {
+Element bind_histogram(const Call& call, Arithmetic& m) {
   std::vector<Bits> codes;
   for (const int64_t n : count(call, m)) {
     Real total = Real::of(n);
@@ -92,8 +92,8 @@ OpDefinition histogram() {
                          {"accumulate", Role::flag, true, false}},
           .typed = {"x", "out"},
           .policies = {"counter", "histogram_nan", "on_level", "flush_inputs"},
-          .validate = validate,
-          .bind = bind,
+          .validate = validate_histogram,
+          .bind = bind_histogram,
           .share_metadata = {"x", "levels"}};
 }
 

@@ -5,7 +5,7 @@ namespace {
 
 constexpr auto kForms = std::to_array<std::string_view>({"add", "subtract", "x_minus_ax_plus_by"});
 
-void validate(const Operands& operands) {
+void validate_scaled_add(const Operands& operands) {
   const Step& step = operands.step();
   operands.require(is_number(operands.type("x")), "scaled_add.type", "x",
                    "f32, f16, bf16 or an integer");
@@ -83,7 +83,7 @@ Real x_minus_ax_plus_by(const Real& x, const Real& a, const Real& by, Arithmetic
   return x + times_x(-a) + by;
 }
 
-Element bind(const Call& call, Arithmetic& m) {
+Element bind_scaled_add(const Call& call, Arithmetic& m) {
   const Array& xs = call.input("x");
   const Array& ys = call.input("y");
   const bool integer = is_integer(xs.type());
@@ -127,8 +127,8 @@ OpDefinition scaled_add() {
                          overflow_parameter()},
           .typed = {"x", "y"},
           .policies = with_rounding_policies({"a", "b", "y", "ax", "by", "grouping", "zero_scale"}),
-          .validate = validate,
-          .bind = bind,
+          .validate = validate_scaled_add,
+          .bind = bind_scaled_add,
           .can_trap = true,
           .can_be_stochastic = true};
 }

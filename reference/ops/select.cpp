@@ -3,14 +3,14 @@
 namespace tilecheck::reference::ops {
 namespace {
 
-void validate(const Operands& operands) {
+void validate_select(const Operands& operands) {
   operands.require_same_type("elementwise.type", {"x", "y"}, "out");
   operands.require(operands.type("condition") == Type::boolean, "elementwise.type", "condition",
                    "bool");
   operands.require_broadcast({"x", "y", "condition"});
 }
 
-Element bind(const Call& call, Arithmetic& /*arithmetic*/) {
+Element bind_select(const Call& call, Arithmetic& /*arithmetic*/) {
   return [&x = call.input("x"), &y = call.input("y"), &condition = call.input("condition")](
              int64_t i) { return condition.get(i) != 0 ? x.get(i) : y.get(i); };
 }
@@ -24,8 +24,8 @@ OpDefinition select() {
                          {"condition", Role::element},
                          {"out", Role::output}},
           .typed = {"out"},
-          .validate = validate,
-          .bind = bind,
+          .validate = validate_select,
+          .bind = bind_select,
           .share_metadata = {"x", "y", "out"},
           .moves_bits = true};
 }

@@ -11,7 +11,7 @@ Encoding encoding_from_metadata(Bits metadata) {
 namespace ops {
 namespace {
 
-void validate(const Operands& operands) {
+void validate_set_metadata(const Operands& operands) {
   operands.require(is_scalable(operands.type("x")), "set_metadata.operand", "x", "an 8-bit float");
   operands.require(operands.type("metadata") == Type::u8 && operands.size("metadata") == 1,
                    "set_metadata.operand", "metadata", "one u8");
@@ -22,7 +22,7 @@ void validate(const Operands& operands) {
 OpDefinition set_metadata() {
   return {.name = "set_metadata",
           .parameters = {{"x", Role::output}, {"metadata", Role::whole}},
-          .validate = validate};
+          .validate = validate_set_metadata};
 }
 
 }  // namespace ops

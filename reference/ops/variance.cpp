@@ -14,7 +14,7 @@ Real finite_epsilon(const Real& given) {
   return epsilon;
 }
 
-void validate(const Operands& operands) {
+void validate_variance(const Operands& operands) {
   for (const char* name : {"x", "out"}) {
     operands.require(is_arithmetic(operands.type(name)), "elementwise.type", name,
                      "f32, f16 or bf16");
@@ -46,7 +46,7 @@ Real variance(const Real& x, const Real& epsilon, Arithmetic& m) {
 }
 
 template <Real (*Convert)(const Real&, const Real&, Arithmetic&)>
-Element bind(const Call& call, Arithmetic& m) {
+Element bind_variance(const Call& call, Arithmetic& m) {
   const Real given = m.operand(finite_epsilon(call.scalar("epsilon")), {Type::f32});
   return [&m, &x = call.input("x"), epsilon = m.round(given, m.model().b, "epsilon")](int64_t i) {
     return m.store(Convert(m.read(x, i), epsilon, m), i);
@@ -62,7 +62,7 @@ OpDefinition conversion(std::string_view name, Element (*bind_elements)(const Ca
                          overflow_parameter()},
           .typed = {"x", "out"},
           .policies = with_rounding_policies(std::move(policies)),
-          .validate = validate,
+          .validate = validate_variance,
           .bind = bind_elements,
           .can_trap = true};
 }
@@ -70,11 +70,11 @@ OpDefinition conversion(std::string_view name, Element (*bind_elements)(const Ca
 }  // namespace
 
 OpDefinition variance_to_inv_std_dev() {
-  return conversion("variance_to_inv_std_dev", bind<inv_std_dev>, {"b", "steps", "root"});
+  return conversion("variance_to_inv_std_dev", bind_variance<inv_std_dev>, {"b", "steps", "root"});
 }
 
 OpDefinition inv_std_dev_to_variance() {
-  return conversion("inv_std_dev_to_variance", bind<variance>, {"b", "steps"});
+  return conversion("inv_std_dev_to_variance", bind_variance<variance>, {"b", "steps"});
 }
 
 }  // namespace tilecheck::reference::ops
