@@ -146,18 +146,18 @@ const Record& Run::conclude() {
   return record_;
 }
 
-int Run::finish() {
-  conclude();
-  print(options_.json ? record_json(record_) : summary_text(record_));
-  if (!options_.write_known.empty()) write_file(options_.write_known, known_failures_text(record_));
-  if (!options_.report.empty()) {
-    prepare_folder(options_.report);
-    write_report(record_, options_.report);
-    if (!options_.json)
+int Run::finish() { return publish(conclude(), options_); }
+
+int publish(const Record& record, const Options& options) {
+  print(options.json ? record_json(record) : summary_text(record));
+  if (!options.write_known.empty()) write_file(options.write_known, known_failures_text(record));
+  if (!options.report.empty()) {
+    write_report(record, options.report);
+    if (!options.json)
       print(fmt::format("Report: {}\n",
-                        printable((fs::path(options_.report) / "report.html").string())));
+                        printable((fs::path(options.report) / "report.html").string())));
   }
-  return record_.exit_status();
+  return record.exit_status();
 }
 
 }  // namespace tilecheck::conformance

@@ -49,4 +49,7 @@ class Run {
   Campaign campaign_;
 };
 
+/// Prints and writes what the options ask for, and gives the exit status.
+int publish(const Record& record, const Options& options);
+
 }  // namespace tilecheck::conformance

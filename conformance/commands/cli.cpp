@@ -31,6 +31,7 @@ class CommandLine {
         "or the check was not completed.");
     add_checking_commands();
     add_tools();
+    add_report_tools();
   }
 
   int run(int argc, char** argv) {
@@ -100,6 +101,26 @@ class CommandLine {
     backend_flags(eval, "reference");
   }
 
+  void add_report_tools() {
+    command("diff", commands::diff, "List what changed between two reports",
+            "tilecheck diff last-release/report.json tilecheck-report")
+        .add_option("REPORT", options_.inputs, "The old and the new report folder or report.json")
+        ->required()
+        ->expected(2);
+
+    CLI::App& merge = command("merge", commands::merge, "Join the reports of a run's shards",
+                              "tilecheck merge shard-0 shard-1 --out tilecheck-report");
+    merge.add_option("PART", options_.inputs, "Each shard's report folder or report.json")
+        ->required();
+    merge.add_option("--out", options_.report, "Folder for the report")->required();
+    known_flags(merge);
+
+    CLI::App& compare = command("compare", commands::compare, "Show reports side by side",
+                                "tilecheck compare numpy-report torch-report --out both.html");
+    compare.add_option("REPORT", options_.inputs, "A report folder or report.json")->required();
+    compare.add_option("--out", options_.out, "The HTML file to write")->required();
+  }
+
   CLI::App& command(const char* name, Command function, const char* summary, const char* example) {
     names_.emplace_back(name);
     CLI::App& sub = *app_.add_subcommand(name, summary);
@@ -135,6 +156,10 @@ class CommandLine {
     if (with_report)
       sub.add_option("--report", options_.report,
                      "Also write the HTML, JSON and JUnit report in this folder");
+    known_flags(sub);
+  }
+
+  void known_flags(CLI::App& sub) {
     sub.add_option("--known", options_.known, "A file of failures that do not fail the run");
     sub.add_option("--write-known", options_.write_known,
                    "Write this run's failures as such a file");

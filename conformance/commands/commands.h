@@ -14,5 +14,8 @@ int replay(const Options& options);
 int eval(const Options& options);
 int sweep(const Options& options);
 int probe(const Options& options);
+int diff(const Options& options);
+int merge(const Options& options);
+int compare(const Options& options);
 
 }  // namespace tilecheck::conformance::commands

@@ -72,7 +72,7 @@ Difference difference_of(const Record& old_record, const Record& new_record) {
   CellResults after = results_of(new_record);
   for (const auto& [cell, result] : before) after.try_emplace(cell);
   Difference difference{.caveats = comparison_caveats(old_record, new_record),
-                        .checked_nothing = new_record.total().cases == 0};
+                        .inconclusive = !new_record.complete || new_record.total().cases == 0};
   for (const auto& [cell, now] : after) {
     const CellResult& then = before[cell];
     const Change change{cell, cause_of(then), cause_of(now), then.was_run(),

@@ -26,13 +26,12 @@ struct Difference {
   int64_t unchanged = 0;  // Failures.
   /// Reasons for which the two may not be comparable, a sentence each.
   std::vector<std::string> caveats;
-  bool checked_nothing = false;  // The new run.
+  bool inconclusive = false;  // The new run is incomplete, or checked nothing.
 
-  /// 1 for a failure that the old run did not have with that cause, 3 if the new run checked
-  /// nothing, else 0.
+  /// 1 for a failure that the old run did not have with that cause, 3 if inconclusive, else 0.
   int exit_status() const {
     if (!added.empty() || !changed.empty()) return 1;
-    return checked_nothing ? 3 : 0;
+    return inconclusive ? 3 : 0;
   }
 };
 

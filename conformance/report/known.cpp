@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "conformance/report/json_text.h"
+#include "reference/op.h"
 
 namespace tilecheck::conformance {
 namespace {
@@ -20,7 +21,12 @@ KnownFailures load_known_failures(const std::filesystem::path& path) {
   KnownFailures known;
   for (const Field& entry : file.at("known").items()) {
     entry.allow_keys({"op", "types", "cause", "note"});
-    known.emplace(read_cell(entry), entry.at("cause").string());
+    const Cell cell = read_cell(entry);
+    const std::vector<std::string_view>& typed = definition_of(cell.op).typed;
+    if (cell.types.size() != typed.size()) {
+      entry.at("types").fail("the types of [" + joined({typed.begin(), typed.end()}, ", ") + "]");
+    }
+    known.emplace(cell, entry.at("cause").string());
   }
   return known;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "conformance/output.h"
 #include "conformance/report/json_text.h"
 #include "conformance/report/known.h"
 #include "conformance/report/overview.h"
@@ -99,6 +100,20 @@ Record merge_parts(const std::vector<Part>& parts) {
   whole.fixed.assign(fixed.begin(), fixed.end());
   whole.cpu = joined({cpus.begin(), cpus.end()}, "; ");
   return whole;
+}
+
+void save_cases_again(Record& record, const std::filesystem::path& folder) {
+  const auto words_for = [](const std::string& file) {
+    return " replay " + shell_command(std::array{file.starts_with('-') ? "./" + file : file});
+  };
+  for (FailureRecord& failure : record.failures) {
+    const std::string old_words = words_for(failure.file);
+    const size_t at = failure.replay.find(old_words);
+    if (failure.case_text.empty() || at == std::string::npos) continue;
+    prepare_folder(folder);
+    failure.file = write_new_file(folder, failure.finding.cell.text('-'), failure.case_text);
+    failure.replay.replace(at, old_words.size(), words_for(failure.file));
+  }
 }
 
 }  // namespace tilecheck::conformance

@@ -20,7 +20,7 @@ std::string types_pattern(const std::vector<Type>& types) {
 
 Conclusion conclusion_of(const Record& record) {
   if (record.exit_status() == 1) return Conclusion::fails;
-  if (record.exit_status() == 3) return Conclusion::nothing_checked;
+  if (record.total().cases == 0) return Conclusion::nothing_checked;
   if (!record.complete) return Conclusion::incomplete;
   return record.failures.empty() ? Conclusion::conforms : Conclusion::known_failures;
 }
