@@ -1,17 +1,28 @@
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
 
+add_subdirectory(c)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
 list(FILTER sources EXCLUDE REGEX "/conformance/(tests|fuzzers)/[^/]*$|/commands/cli.cpp$")
 tilecheck_add_library(conformance ${sources})
 tilecheck_unify(tilecheck_conformance)
-target_link_libraries(tilecheck_conformance PUBLIC tilecheck::properties PRIVATE $<BUILD_INTERFACE:Boost::headers>)
+target_link_libraries(tilecheck_conformance PUBLIC tilecheck::properties tilecheck::serve PRIVATE $<BUILD_INTERFACE:Boost::headers>)
 if(TARGET tilecheck::engine)
   target_link_libraries(tilecheck_conformance PRIVATE tilecheck::engine)
 endif()
 
+# The helper is a header, so it uses the GoogleTest that its consumer links.
+add_library(tilecheck_gtest INTERFACE)
+add_library(tilecheck::gtest ALIAS tilecheck_gtest)
+set_target_properties(tilecheck_gtest PROPERTIES EXPORT_NAME gtest)
+target_link_libraries(tilecheck_gtest INTERFACE tilecheck::conformance)
+install(FILES gtest/conforms.h gtest/kernel_check.h
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tilecheck/conformance/gtest)
+
 add_executable(tilecheck commands/cli.cpp)
 tilecheck_configure(tilecheck)
+add_dependencies(tilecheck tilecheck-host)
 # Only flags are parsed here, and CLI11 takes three times as long to compile with optimisation.
 target_compile_options(tilecheck PRIVATE -O0)
 target_link_libraries(tilecheck PRIVATE tilecheck::conformance CLI11::CLI11)

@@ -110,6 +110,10 @@ void Run::fuzz(uint64_t seed, std::optional<int64_t> count, std::optional<double
 std::string Run::replay_command(const std::string& target) const {
   std::vector<std::string> words{options_.program, "replay",
                                  target.starts_with('-') ? "./" + target : target};
+  if (record_.command == "verify") {  // That backend can only be asked through files.
+    return shell_command(
+        std::array<std::string, 5>{words[0], "export", words[2], "--out", "again"});
+  }
   const auto add_if = [&](bool needed, const char* flag, const std::string& value) {
     if (needed) words.insert(words.end(), {flag, value});
   };

@@ -1,0 +1,3 @@
+if(TILECHECK_SUITE)
+  add_subdirectory(backends)
+endif()

@@ -30,6 +30,7 @@ class CommandLine {
         "Exit status: 0 conforms, 1 does not, 2 bad usage or input, 3 the backend did not start\n"
         "or the check was not completed.");
     add_checking_commands();
+    add_offline_commands();
     add_tools();
     add_report_tools();
   }
@@ -91,6 +92,37 @@ class CommandLine {
     generating_flags(probe, "The length of each fuzzing pass [15, unless --cases is given]");
   }
 
+  void add_offline_commands() {
+    CLI::App& out = command("export", commands::export_inputs,
+                            "Write inputs as .npy files, for a device that only takes files",
+                            "tilecheck export --ops cast --types f32,f16 --out inputs");
+    CLI::Option* files =
+        out.add_option("FILE|DIR", options_.inputs, "Case files [generated cases]");
+    out.add_option("--out", options_.out, "A new or empty folder")->required();
+    files->excludes(
+        out.add_option("--seed", options_.seed, "Fixes the cases [1]")->transform(decimal()),
+        out.add_option("--cases", options_.cases, "How many [500]")
+            ->transform(decimal())
+            ->check(CLI::Range(1, 999'999)),
+        out.add_option("--ops", options_.ops, "Only these ops, with commas between")
+            ->delimiter(','),
+        out.add_option("--types", options_.types, "Only these types")->delimiter(','),
+        out.add_option("--features", options_.features,
+                       "Optional features to use, such as a,subtract,overflow_saturate [none]")
+            ->delimiter(','));
+
+    CLI::App& verify =
+        command("verify", commands::verify, "Judge the results of an export, or TestFloat lines",
+                "tilecheck verify inputs --report report\n"
+                "  tilecheck verify --testfloat f16_mulAdd results.txt");
+    verify.add_option("DIR|FILE", options_.inputs, "An export, or a TestFloat file (- for stdin)")
+        ->required()
+        ->expected(1);
+    verify.add_option("--testfloat", options_.testfloat, "The file's function, such as f32_to_f16");
+    contract_flag(verify);
+    verdict_flags(verify, "Folder for failing cases [tilecheck-failures]");
+  }
+
   void add_tools() {
     CLI::App& eval = command("eval", commands::eval, "Run one case and print its tensors",
                              "tilecheck eval case.json --explain --index 3");
@@ -137,13 +169,17 @@ class CommandLine {
                    fmt::format("engine, reference, numpy, torch, jax, onnxruntime, a .py or .so "
                                "file, or cmd:COMMAND [{}]",
                                fallback));
-    sub.add_option("--contract", options_.contract,
-                   "exact, f32-arithmetic, onnx, ipu, or a file [exact]");
+    contract_flag(sub);
     sub.add_option("--timeout", options_.backend.timeout,
                    "Seconds after which one call is a hang [5]")
         ->check(CLI::Range(0.001, 1e6));
     sub.add_option("--instruction-set", options_.instruction_set,
                    "Use only this one of the backend's");
+  }
+
+  void contract_flag(CLI::App& sub) {
+    sub.add_option("--contract", options_.contract,
+                   "exact, f32-arithmetic, onnx, ipu, or a file [exact]");
   }
 
   void jobs_flag(CLI::App& sub) {

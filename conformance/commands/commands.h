@@ -17,5 +17,7 @@ int probe(const Options& options);
 int diff(const Options& options);
 int merge(const Options& options);
 int compare(const Options& options);
+int export_inputs(const Options& options);
+int verify(const Options& options);
 
 }  // namespace tilecheck::conformance::commands

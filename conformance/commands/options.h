@@ -48,6 +48,10 @@ struct Options {
   int64_t index = 0;
   int seeds = 3;
   SweepOptions sweep;
+
+  std::vector<std::string> types;
+  std::vector<std::string> features;
+  std::string testfloat;  // The name of a function.
 };
 
 }  // namespace tilecheck::conformance

@@ -32,7 +32,7 @@ std::vector<ErrorPoint> plotted_errors(const CellFindings& result) {
 void keep_an_unexplained_case(CellFindings& result, const Diagnosis& diagnosis, Campaign& campaign,
                               Backend& backend, const Contract& contract) {
   const Contract partial{.clauses = diagnosis.clauses()};
-  if (partial.is_exact()) return;
+  if (partial.is_exact() || !backend.description().interactive) return;
   const Checker fails_both = [&](const Case& program) {
     Verdict verdict = check(program, backend, partial);
     return verdict.failed() ? check(program, backend, contract) : verdict;

@@ -1,0 +1,27 @@
+/* tilecheck-host BACKEND.so: serves a shared library, in a process that may crash. */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "tilecheck_serve.h"
+
+int main(int argc, char** argv) {
+  if (argc != 2) {
+    fputs("usage: tilecheck-host BACKEND.so\n", stderr);
+    return 2;
+  }
+  void* const library = dlopen(argv[1], RTLD_NOW);
+  if (library == NULL) {
+    fprintf(stderr, "%s\n", dlerror());
+    return 1;
+  }
+  void* const symbol = dlsym(library, "tilecheck_open");
+  if (symbol == NULL) {
+    fprintf(stderr, "%s: required the symbol tilecheck_open, which TILECHECK_BACKEND defines\n",
+            argv[1]);
+    return 1;
+  }
+  const tilecheck_backend* (*open_backend)(void) = NULL;
+  memcpy(&open_backend, &symbol, sizeof symbol);
+  return tilecheck_serve(open_backend());
+}

@@ -1,0 +1,216 @@
+#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
+#include "tilecheck_serve.h"
+
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef __unix__
+#include <unistd.h>
+#endif
+
+enum { TEXT_BYTES = 1 << 16, ALIGNMENT = 64 };
+
+/* Each list is in the order of its enum. */
+static const char* const type_names[] = {
+    "f64",  "f32",  "f16", "bf16", "e5m2", "e4m3fn", "e4m3fnuz", "e5m2fnuz", "e2m1", "e2m3", "e3m2",
+    "e8m0", "bool", "i8",  "u8",   "i16",  "u16",    "i32",      "u32",      "i64",  "u64",  NULL};
+static const char* const form_names[] = {"add", "subtract", "x_minus_ax_plus_by", NULL};
+static const char* const overflow_names[] = {"ieee", "nan", "saturate", "saturate_all", NULL};
+static const char* const ability_names[] = {"a",        "form",       "tolerance", "overflow",
+                                            "absolute", "accumulate", "scale",     "tensor_scalars",
+                                            "strides",  "overlap",    "mapping",   NULL};
+
+/* The place of a word in a list; the list's length if it is not there. */
+static int place_of(const char* word, const char* const* names) {
+  int place = 0;
+  while (names[place] != NULL && strcmp(names[place], word) != 0) ++place;
+  return place;
+}
+
+/* Cuts off the text up to a separator. At the end of the text it gives empty pieces. */
+static char* take(char** text, char separator) {
+  char* piece = *text;
+  while (**text != separator && **text != '\0') ++*text;
+  if (**text != '\0') *(*text)++ = '\0';
+  return piece;
+}
+
+static int64_t take_integer(char** text) { return strtoll(*text, text, 10); }
+
+static tilecheck_scalar* scalar_named(tilecheck_call* call, const char* name) {
+  static const char* const names[] = {"a", "b", "epsilon", "value", NULL};
+  tilecheck_scalar* const members[] = {&call->a, &call->b, &call->epsilon, &call->value, NULL};
+  return members[place_of(name, names)];
+}
+
+static tilecheck_tensor* tensor_named(tilecheck_call* call, const char* name) {
+  static const char* const names[] = {"x",         "y",      "out",  "lo", "hi",
+                                      "condition", "levels", "bias", NULL};
+  tilecheck_tensor* const members[] = {&call->x,      &call->y,    &call->out,
+                                       &call->lo,     &call->hi,   &call->condition,
+                                       &call->levels, &call->bias, NULL};
+  tilecheck_scalar* const scalar = scalar_named(call, name);
+  return scalar != NULL ? &scalar->tensor : members[place_of(name, names)];
+}
+
+static void read_tensor(char* words, char* block, tilecheck_tensor* tensor) {
+  tensor->type = (tilecheck_type)place_of(take(&words, ' '), type_names);
+  tensor->scale = (int32_t)take_integer(&words);
+  tensor->data = block + take_integer(&words);
+  tensor->rank = (int32_t)take_integer(&words);
+  tensor->size = 1;
+  for (int axis = 0; axis < tensor->rank; ++axis) {
+    tensor->shape[axis] = take_integer(&words);
+    tensor->size *= tensor->shape[axis];
+  }
+  for (int axis = 0; axis < tensor->rank; ++axis) tensor->strides[axis] = take_integer(&words);
+}
+
+static double read_float(const char* hex) {
+  const uint64_t bits = strtoull(hex, NULL, 16);
+  double value = 0;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+static void read_setting(const char* name, const char* word, tilecheck_call* call) {
+  if (strcmp(name, "tolerance") == 0) call->tolerance = read_float(word);
+  if (strcmp(name, "form") == 0) call->form = (tilecheck_form)place_of(word, form_names);
+  if (strcmp(name, "overflow") == 0) {
+    call->overflow = (tilecheck_overflow)place_of(word, overflow_names);
+  }
+  if (strcmp(name, "absolute") == 0) call->absolute = word[0] == '1';
+  if (strcmp(name, "accumulate") == 0) call->accumulate = word[0] == '1';
+  if (strcmp(name, "tiles") == 0) call->tiles = (int32_t)strtol(word, NULL, 10);
+}
+
+static void read_line(char* line, char* block, tilecheck_call* call) {
+  const char* const kind = take(&line, ' ');
+  const char* const name = take(&line, ' ');
+  tilecheck_scalar* const scalar = scalar_named(call, name);
+  tilecheck_tensor* const tensor = tensor_named(call, name);
+  if (scalar != NULL) scalar->given = 1;
+  if (tensor != NULL && strcmp(kind, "tensor") == 0) {
+    read_tensor(line, block, tensor);
+  } else if (tensor != NULL && strcmp(kind, "mapping") == 0) {
+    tilecheck_tensor mapping;
+    read_tensor(line, block, &mapping);
+    tensor->tiles = (const int32_t*)mapping.data;
+  } else if (scalar != NULL && strcmp(kind, "float") == 0) {
+    scalar->real = read_float(line);
+  } else if (scalar != NULL) {
+    scalar->integer = (int64_t)strtoull(line, NULL, 10); /* It wraps a negative number. */
+  } else {
+    read_setting(name, line, call);
+  }
+}
+
+static tilecheck_status run_call(const tilecheck_backend* backend, char* text, char* block) {
+  tilecheck_call call;
+  memset(&call, 0, sizeof call);
+  call.a.real = 1;
+  call.a.integer = 1;
+  take(&text, ' ');
+  const char* const op = take(&text, '\n');
+  while (*text != '\0') read_line(take(&text, '\n'), block, &call);
+  for (uint32_t i = 0; i < backend->kernel_count; ++i) {
+    if (strcmp(backend->kernels[i].op, op) == 0) return backend->kernels[i].run(&call);
+  }
+  return TILECHECK_UNSUPPORTED;
+}
+
+static void answer(FILE* output, const char* kind, const char* text, const char* data,
+                   size_t size) {
+  fprintf(output, "@tilecheck %s %lu %lu\n%s", kind, (unsigned long)strlen(text),
+          (unsigned long)size, text);
+  fwrite(data, 1, size, output);
+  fflush(output);
+}
+
+/* Appends `before` and the first line of `words`. */
+static void append(char* text, const char* before, const char* words) {
+  const size_t used = strlen(text);
+  snprintf(text + used, TEXT_BYTES - used, "%s%.*s", before, (int)strcspn(words, "\n"), words);
+}
+
+static void write_hello(const tilecheck_backend* backend, char* text) {
+  text[0] = '\0';
+  append(text, "protocol 1\nname ", backend->name != NULL ? backend->name : "");
+  for (const char* line = backend->versions; line != NULL && *line != '\0';) {
+    append(text, "\nversion ", line);
+    line += strcspn(line, "\n");
+    line += strspn(line, "\n");
+  }
+  for (uint32_t i = 0; i < backend->kernel_count; ++i) {
+    append(text, "\nop ", backend->kernels[i].op);
+    for (int bit = 0; ability_names[bit] != NULL; ++bit) {
+      if (backend->kernels[i].takes >> bit & 1) append(text, " ", ability_names[bit]);
+    }
+  }
+}
+
+static int answer_calls(const tilecheck_backend* backend, FILE* input, FILE* output, char* text) {
+  char* memory = NULL;
+  size_t capacity = 0;
+  unsigned long text_size = 0;
+  unsigned long size = 0;
+  while (fgets(text, TEXT_BYTES, input) != NULL &&
+         sscanf(text, "@tilecheck call %lu %lu", &text_size, &size) == 2 &&
+         text_size < TEXT_BYTES) {
+    if (memory == NULL || size > capacity) {
+      free(memory);
+      capacity = size;
+      memory = (char*)malloc(capacity + ALIGNMENT);
+    }
+    char* const block = memory == NULL ? NULL : memory + (0 - (uintptr_t)memory) % ALIGNMENT;
+    if (fread(text, 1, text_size, input) != text_size) break;
+    text[text_size] = '\0';
+    if (block == NULL) {
+      while (size > 0 && getc(input) != EOF) --size;
+      answer(output, "unsupported", "has too little memory for the case", "", 0);
+      continue;
+    }
+    if (fread(block, 1, size, input) != size) break;
+    const tilecheck_status status = run_call(backend, text, block);
+    if (status == TILECHECK_OK) {
+      answer(output, "done", "", block, size);
+    } else {
+      answer(output, status == TILECHECK_UNSUPPORTED ? "unsupported" : "error", "", "", 0);
+    }
+  }
+  free(memory);
+  return feof(input) ? 0 : 1;
+}
+
+int tilecheck_serve(const tilecheck_backend* backend) {
+  static char text[TEXT_BYTES];
+  FILE* input = stdin;
+  FILE* output = stdout;
+#ifdef __unix__
+  /* The kernel's own reads and prints, from any thread, must miss the protocol's streams. */
+  static char buffers[2][1 << 16];
+  fflush(stdout);
+  input = fdopen(dup(STDIN_FILENO), "rb");
+  output = fdopen(dup(STDOUT_FILENO), "wb");
+  if (input == NULL || output == NULL || freopen("/dev/null", "rb", stdin) == NULL) return 1;
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  setvbuf(input, buffers[0], _IOFBF, sizeof buffers[0]);
+  setvbuf(output, buffers[1], _IOFBF, sizeof buffers[1]);
+  setvbuf(stdout, NULL, _IONBF, 0); /* So that a print just before a crash is seen. */
+#endif
+  if (backend == NULL) {
+    answer(output, "error", "tilecheck_open gave null", "", 0);
+    return 1;
+  }
+  if (backend->abi_version != TILECHECK_ABI_VERSION) {
+    snprintf(text, TEXT_BYTES, "required ABI version %d, found %lu; rebuild it with this header",
+             TILECHECK_ABI_VERSION, (unsigned long)backend->abi_version);
+    answer(output, "error", text, "", 0);
+    return 1;
+  }
+  write_hello(backend, text);
+  answer(output, "hello", text, "", 0);
+  return answer_calls(backend, input, output, text);
+}

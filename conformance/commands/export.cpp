@@ -1,0 +1,81 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "conformance/case_files.h"
+#include "conformance/commands/commands.h"
+#include "conformance/console.h"
+#include "conformance/offline/export_folder.h"
+#include "conformance/output.h"
+#include "conformance/testbed.h"
+#include "properties/schedule.h"
+
+namespace tilecheck::conformance::commands {
+namespace {
+
+constexpr int64_t kExportedCases = 500;
+
+/// The cells of the chosen ops and types, each with those of the chosen features that it has.
+Support chosen_support(const Options& options) {
+  std::vector<Type> types(options.types.size());
+  std::ranges::transform(options.types, types.begin(), parse_type);
+  Features wanted;
+  for (const std::string& name : options.features) {
+    wanted.add(static_cast<Feature>(find_name("feature", name, kFeatureNames)));
+  }
+  const auto is_chosen = [&](Type type) {
+    return types.empty() || std::ranges::count(types, type) > 0;
+  };
+  Support support;
+  for (const auto& [cell, features] : full_support(chosen_ops(options))) {
+    if (std::ranges::all_of(cell.types, is_chosen)) {
+      support[cell] = Features(features.mask() & wanted.mask());
+    }
+  }
+  if (support.empty()) {
+    throw InputError("--types", "all the types of some form of the ops, outputs included", "none");
+  }
+  return support;
+}
+
+size_t export_generated(const Options& options) {
+  const Schedule schedule(chosen_support(options), false, options.seed.value_or(1));
+  ExportWriter writer(options.out);
+  for (int64_t i = 0; i < options.cases.value_or(kExportedCases); ++i) {
+    writer.add(generate(schedule.at(i), Description()));
+  }
+  return writer.finish();
+}
+
+size_t export_files(const Options& options) {
+  std::vector<std::filesystem::path> files;
+  for (const std::string& input : options.inputs) {
+    std::ranges::copy(case_files_in(input), std::back_inserter(files));
+  }
+  ExportWriter writer(options.out);
+  for (const auto& file : files) {
+    const Trial trial = load_trial(file);
+    try {
+      writer.add(trial.program);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", file.string(), error.what()));
+    }
+  }
+  return writer.finish();
+}
+
+}  // namespace
+
+int export_inputs(const Options& options) {
+  const size_t calls = options.inputs.empty() ? export_generated(options) : export_files(options);
+  const std::string manifest = std::filesystem::path(options.out) / kManifestName;
+  const std::array<std::string, 3> next{options.program, "verify", manifest};
+  print(options.json
+            ? fmt::format("{{\"manifest\": {}, \"calls\": {}}}\n", json_string(manifest), calls)
+            : printable(fmt::format("Exported {} call(s). Write each result where the manifest "
+                                    "says, then run\n  {}\n",
+                                    calls, shell_command(next))));
+  return 0;
+}
+
+}  // namespace tilecheck::conformance::commands

@@ -1,0 +1,141 @@
+#include "conformance/offline/export_folder.h"
+
+#include <fmt/core.h>
+
+#include "conformance/output.h"
+#include "reference/files.h"
+#include "reference/interpreter.h"
+#include "reference/npy.h"
+#include "reference/op.h"
+
+namespace tilecheck::conformance {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace properties;
+
+constexpr size_t kMostCalls = 999'999;
+
+ManifestEntry write_call(const Call& call, const fs::path& folder, const fs::path& name) {
+  if (call.behaviour.stochastic) {
+    throw InputError("rounding", "nearest_even, as an export has no random bits", "stochastic");
+  }
+  ManifestEntry entry{.settings = {call.step.op},
+                      .result = {name / "result.npy", call.out, call.written.shape}};
+  for (const Parameter& parameter : definition_of(call.step.op).parameters) {
+    const std::string key(parameter.name);
+    if (key == "overflow") {  // It may come from an enclosing step.
+      const auto mode = static_cast<size_t>(call.behaviour.overflow);
+      entry.settings.arguments[key] = std::string(kOverflowNames[mode]);
+    } else if (call.step.has(key) && !call.step.is_tensor(key)) {
+      entry.settings.arguments[key] = call.step.arguments.at(key);
+    }
+  }
+  prepare_folder(folder / name);
+  for (const auto& [key, array] : call.inputs) {
+    const ArrayFile file{name / (key + ".npy"), array.encoding, array.shape, digest_of(array)};
+    write_file(folder / file.path, npy_bytes(array));
+    entry.inputs[key] = file;
+  }
+  return entry;
+}
+
+/// Throws InputError, which does not name the file.
+Array parse_array(std::string_view bytes, const ArrayFile& file) {
+  Array array = parse_npy(bytes, file.encoding.type);
+  array.encoding = file.encoding;
+  if (array.shape != file.shape) {
+    throw InputError("shape", shape_text(file.shape), shape_text(array.shape));
+  }
+  return array;
+}
+
+Array load_input(const fs::path& folder, const ArrayFile& file) {
+  const fs::path path = folder / file.path;
+  const std::string bytes = read_file(path);
+  try {
+    Array array = parse_array(bytes, file);
+    if (!file.digest.empty() && digest_of(array) != file.digest) {
+      throw InputError("elements", "those that were exported", "others");
+    }
+    return array;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path.string(), error.what()));
+  }
+}
+
+Case load_call(const fs::path& folder, const ManifestEntry& entry) {
+  Case single{.program = {entry.settings}};
+  const auto add = [&](const std::string& name, Array array) {
+    single.program.front().arguments[name] = View{single.tensors.size()};
+    single.tensors.push_back({name, std::move(array)});
+  };
+  for (const auto& [name, file] : entry.inputs) add(name, load_input(folder, file));
+  const std::string written(definition_of(entry.settings.op).written());
+  const auto updated = entry.inputs.find(written);
+  const std::string place = (folder / entry.result.path).string();
+  if (updated == entry.inputs.end()) {
+    add(written, Array::zeros(entry.result.encoding, entry.result.shape));
+  } else if (updated->second.encoding != entry.result.encoding ||
+             updated->second.shape != entry.result.shape) {
+    throw InputError(place, fmt::format("the type and shape of {} in the manifest", written),
+                     "others");
+  }
+  try {
+    validate(single.program.front(), single.tensors);
+  } catch (const Refusal& refusal) {
+    throw InputError(fmt::format("{}: the manifest's call is refused: {}", place, refusal.what()));
+  }
+  return single;
+}
+
+Outcome load_outcome(const fs::path& path, const ArrayFile& file, const Case& single) {
+  if (!fs::exists(path))
+    return {.status = Outcome::Status::unsupported, .message = "has no result"};
+  const std::string bytes = read_file(path);
+  try {
+    return outcome_with(single, parse_array(bytes, file));
+  } catch (const InputError& error) {
+    return {.status = Outcome::Status::malformed,
+            .message = fmt::format("writes a result of the wrong shape, type or format\n{}: {}",
+                                   path.string(), error.what())};
+  }
+}
+
+}  // namespace
+
+ExportWriter::ExportWriter(fs::path folder) : folder_(std::move(folder)) {
+  prepare_folder(folder_);
+  if (!fs::is_empty(folder_)) throw InputError(folder_.string(), "a new or empty folder", "files");
+}
+
+void ExportWriter::add(const Case& program) {
+  const Execution execution = execute(program, [&](const Call& call) {
+    if (entries_.size() == kMostCalls) {
+      throw InputError("export", fmt::format("at most {} calls", kMostCalls), "more");
+    }
+    Array result = exact_kernel(call);  // First, as it may refuse the call.
+    entries_.push_back(write_call(call, folder_, fmt::format("{:06}", entries_.size() + 1)));
+    return result;
+  });
+  if (execution.refusal && program.refused.empty()) {
+    throw InputError(fmt::format("the program is refused: {}", execution.refusal->what()));
+  }
+}
+
+size_t ExportWriter::finish() {
+  write_file(folder_ / kManifestName, manifest_text(entries_));
+  return entries_.size();
+}
+
+void read_answers(const fs::path& path, const AnswerSink& sink) {
+  const fs::path manifest = fs::is_directory(path) ? path / kManifestName : path;
+  const fs::path folder = manifest.parent_path();
+  for (const ManifestEntry& entry : read_manifest(Field::load(manifest))) {
+    Answer answer{load_call(folder, entry), {}, (folder / entry.result.path).string()};
+    answer.outcome = load_outcome(answer.source, entry.result, answer.single);
+    sink(answer);
+  }
+}
+
+}  // namespace tilecheck::conformance

@@ -1,0 +1,143 @@
+#include "conformance/offline/manifest.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "conformance/backends/constants.h"
+#include "reference/number_text.h"
+#include "reference/op.h"
+
+namespace tilecheck::conformance {
+namespace {
+
+using namespace reference;
+
+std::string file_text(const ArrayFile& file) {
+  std::string text = fmt::format(R"({{"file": {}, "type": "{}", "shape": {})",
+                                 json_string(file.path.generic_string()),
+                                 name_of(file.encoding.type), shape_text(file.shape));
+  if (is_scalable(file.encoding.type)) text += fmt::format(R"(, "scale": {})", file.encoding.scale);
+  if (!file.digest.empty()) text += R"(, "digest": )" + json_string(file.digest);
+  return text + "}";
+}
+
+std::string setting_text(const ManifestEntry& entry, const Parameter& parameter) {
+  const Step& step = entry.settings;
+  if (parameter.role == Role::flag) return step.flag(parameter.name) ? "true" : "false";
+  if (parameter.role == Role::choice) return json_string(step.choice(parameter.name));
+  const auto [value, is_integer] = portable_constant(step, parameter, entry.result.encoding.type);
+  const std::string text = number_text(value);
+  if (!value.is_finite()) return json_string(text);
+  // Most readers take a number without a point for an integer, and so lose the sign of -0.
+  return is_integer || text.find_first_of(".e") != std::string::npos ? text : text + ".0";
+}
+
+std::string entry_text(const ManifestEntry& entry) {
+  std::vector<std::string> inputs;
+  std::vector<std::string> settings;
+  for (const Parameter& parameter : definition_of(entry.settings.op).parameters) {
+    const std::string name(parameter.name);
+    if (const auto input = entry.inputs.find(name); input != entry.inputs.end()) {
+      inputs.push_back(fmt::format(R"("{}": {})", name, file_text(input->second)));
+    } else if (!parameter.takes_tensor() || entry.settings.has(name)) {
+      settings.push_back(fmt::format(R"("{}": {})", name, setting_text(entry, parameter)));
+    }
+  }
+  return fmt::format(R"(    {{"op": "{}", "parameters": {{{}}},
+     "inputs": {{{}}},
+     "result": {}}})",
+                     name_of(entry.settings.op), fmt::join(settings, ", "),
+                     fmt::join(inputs, ",\n                "), file_text(entry.result));
+}
+
+ArrayFile read_file_entry(const Field& field) {
+  field.allow_keys({"file", "type", "shape", "scale", "digest"});
+  ArrayFile file{field.at("file").string()};
+  if (file.path.empty() || file.path.is_absolute() || std::ranges::count(file.path, "..") > 0) {
+    field.at("file").fail("a path inside the manifest's folder");
+  }
+  const std::string& type = field.at("type").string();
+  file.encoding.type = field.at("type").located([&] { return parse_type(type); });
+  file.shape = field.at("shape").integers();
+  field.at("shape").located([&] { return element_count(file.shape); });
+  if (const auto scale = field.find("scale")) {
+    const bool scalable = is_scalable(file.encoding.type);
+    file.encoding.scale =
+        static_cast<int>(scale->integer(scalable ? kMinScale : 0, scalable ? kMaxScale : 0));
+  }
+  if (const auto digest = field.find("digest")) file.digest = digest->string();
+  return file;
+}
+
+Argument read_setting(const Field& field, const Parameter& parameter, Type out) {
+  if (parameter.role == Role::flag) return field.boolean();
+  if (parameter.role == Role::choice) {
+    return std::string(parameter.choices[field.one_of(parameter.name, parameter.choices)]);
+  }
+  if (parameter.takes_tensor() && parameter.role != Role::scalar) {
+    field.fail_with("required this tensor under \"inputs\"");
+  }
+  const std::string text = field.number_text();
+  const Real value = field.located([&] { return parse_number(text); });
+  // The text stands for the f64 that a JSON reader makes of it.
+  return Constant::of(is_float(out) ? nearest(value, Type::f64) : value);
+}
+
+ManifestEntry read_entry(const Field& field) {
+  field.allow_keys({"op", "parameters", "inputs", "result"});
+  ManifestEntry entry;
+  const std::string& op = field.at("op").string();
+  entry.settings.op = field.at("op").located([&] { return parse_op(op); });
+  if (!computes_elements(entry.settings.op)) field.at("op").fail("an op that computes elements");
+  entry.result = read_file_entry(field.at("result"));
+
+  std::vector<std::string_view> names;
+  std::vector<std::string_view> input_names;
+  const Field settings = field.at("parameters");
+  const Field inputs = field.at("inputs");
+  for (const Parameter& parameter : definition_of(entry.settings.op).parameters) {
+    if (parameter.role == Role::output) continue;
+    const std::string name(parameter.name);
+    if (const auto input = parameter.takes_tensor() ? inputs.find(name) : std::nullopt) {
+      input_names.push_back(parameter.name);
+      entry.inputs[name] = read_file_entry(*input);
+      continue;
+    }
+    names.push_back(parameter.name);
+    if (const auto setting = settings.find(name)) {
+      entry.settings.arguments[name] =
+          read_setting(*setting, parameter, entry.result.encoding.type);
+    } else if (!parameter.optional) {
+      field.fail_with(fmt::format("required an input or a parameter \"{}\", found none", name));
+    }
+  }
+  settings.allow_keys(names);
+  inputs.allow_keys(input_names);
+  return entry;
+}
+
+}  // namespace
+
+std::string digest_of(const Array& array) {
+  uint64_t hash = 0xcbf29ce484222325;  // FNV-1a.
+  for (const uint8_t byte : array.bytes) hash = (hash ^ byte) * 0x100000001b3;
+  return fmt::format("{:016x}", hash);
+}
+
+std::string manifest_text(std::span<const ManifestEntry> entries) {
+  std::vector<std::string> texts(entries.size());
+  std::ranges::transform(entries, texts.begin(), entry_text);
+  return fmt::format("{{\n  \"format\": {},\n  \"calls\": [\n{}\n  ]\n}}\n", kManifestFormat,
+                     fmt::join(texts, ",\n"));
+}
+
+std::vector<ManifestEntry> read_manifest(const Field& document) {
+  document.require_format(kManifestFormat);
+  document.allow_keys({"format", "calls"});
+  std::vector<ManifestEntry> entries;
+  for (const Field& call : document.at("calls").items()) entries.push_back(read_entry(call));
+  return entries;
+}
+
+}  // namespace tilecheck::conformance

@@ -1,0 +1,8 @@
+"""Serves a Python backend over tilecheck's protocol: python3 host.py BACKEND.py"""
+
+import sys
+
+from tilecheck_host.startup import main
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
