@@ -111,10 +111,11 @@ int64_t count_reached(const Coverage& coverage) {
 }
 
 const FailureRecord& CauseGroup::example() const {
-  for (const FailureRecord* failure : failures) {
-    if (!failure->case_text.empty()) return *failure;
-  }
-  return *failures.front();
+  const auto merit = [](const FailureRecord* failure) {
+    return std::pair(!failure->case_text.empty(), interest_of(failure->finding.cell));
+  };
+  return **std::max_element(failures.begin(), failures.end(),
+                            [&](const auto* x, const auto* y) { return merit(x) < merit(y); });
 }
 
 std::vector<Cell> CauseGroup::cells() const {

@@ -65,7 +65,7 @@ inline bool is_seeded(const Record& record) {
 struct CauseGroup {
   std::vector<const FailureRecord*> failures;
 
-  /// The one to show.
+  /// The one to show: a short case, in the types that people use most.
   const FailureRecord& example() const;
   std::vector<Cell> cells() const;
 };

@@ -42,7 +42,7 @@ std::string reach_row(std::string_view label, const Reach& reach) {
     if (count == 0) {
       html += "<td class=\"h0\"></td>";
     } else if (count == reach.cells) {
-      html += "<td class=\"h3\">•</td>";
+      html += "<td class=\"h3\">✓</td>";
     } else {
       html += fmt::format("<td class=\"h{}\">{}</td>", 2 * count < reach.cells ? 1 : 2,
                           std::max<int64_t>(1, 100 * count / reach.cells));
@@ -97,8 +97,9 @@ std::string coverage_html(const Subject& subject) {
                            reach_table(form_rows + reach.rows_by_types));
   }
   if (!any) return "";
-  return "<p class=\"note\">A dot means that every combination of types that was run met this "
-         "layout or class of values, and a number is the percentage that did. Some never can: an "
+  return "<p class=\"note\">Of the combinations of types that were run, the percentage that met "
+         "each layout "
+         "and each class of values; a tick is all of them. Some never can: an "
          "integer has no NaN. <i>Reached</i> counts distinct combinations of types, form, layout "
          "and class; report.json lists them.</p>\n" +
          reach_table(rows) + "<details><summary>By form and by types</summary>\n" + details +

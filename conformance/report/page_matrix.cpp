@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "conformance/report/markup.h"
@@ -9,23 +10,36 @@
 namespace tilecheck::conformance {
 namespace {
 
-/// One table. The columns are a cell's last type, and each row is the rest of a cell.
+/// One table. A column is a cell's last type, and a row is what else it takes to name the cell.
 struct Grid {
-  std::set<Cell> rows;
+  std::map<Cell, std::map<Type, Cell>> rows;
   std::set<Type> columns;
 };
 
-/// An op with two types has a grid of its own. The others share the last.
+/// Grids are keyed by their op, but for one that the ops share which would not fill their own.
 constexpr int kSharedGrid = 256;
 
+bool is_mixed(const Cell& cell) { return cell.types.front() != cell.types.back(); }
+
+int grid_key(Op op) {
+  const std::vector<Cell> cells = cells_of(op);
+  const bool fills =
+      std::count_if(cells.begin(), cells.end(), is_mixed) > (std::ssize(cells) + 1) / 2;
+  return fills ? static_cast<int>(op) : kSharedGrid;
+}
+
 std::map<int, Grid> grids_of(std::span<const Subject> subjects) {
+  std::map<Op, int> keys;
   std::map<int, Grid> grids;
   for (const Subject& subject : subjects) {
     for (const auto& [cell, result] : subject.results) {
       if (cell.types.empty()) continue;
-      Grid& grid = grids[cell.types.size() == 2 ? static_cast<int>(cell.op) : kSharedGrid];
-      grid.rows.insert({cell.op, {cell.types.begin(), cell.types.end() - 1}});
-      grid.columns.insert(cell.types.back());
+      if (!keys.contains(cell.op)) keys[cell.op] = grid_key(cell.op);
+      const int key = keys[cell.op];
+      Cell row{cell.op};
+      if (key != kSharedGrid || is_mixed(cell)) row.types = {cell.types.front()};
+      grids[key].rows[row][cell.types.back()] = cell;
+      grids[key].columns.insert(cell.types.back());
     }
   }
   return grids;
@@ -64,23 +78,22 @@ std::string grid_html(const Grid& grid, bool shared, const Subject& subject,
   for (const Type type : grid.columns) {
     html += fmt::format("<th scope=\"col\"><span>{}</span></th>", name_of(type));
   }
-  for (const Cell& row : grid.rows) {
-    html += fmt::format("</tr>\n<tr><th scope=\"row\">{}</th>",
-                        shared ? row.text() : std::string(name_of(row.types[0])));
+  for (const auto& [row, cells] : grid.rows) {
+    std::string label = row.types.empty() ? "" : std::string(name_of(row.types[0]));
+    if (shared) label = row.text() + (row.types.empty() ? "" : " ×");
+    html += fmt::format("</tr>\n<tr><th scope=\"row\">{}</th>", label);
     for (const Type type : grid.columns) {
-      Cell cell = row;
-      cell.types.push_back(type);
-      html += square_html(cell, subject);
+      html += cells.contains(type) ? square_html(cells.at(type), subject) : "<td></td>";
     }
   }
   return html + "</tr>\n</table></figure>\n";
 }
 
 std::string grid_title(int key) {
-  if (key == kSharedGrid) return "<b>Ops of one type</b>";
+  if (key == kSharedGrid) return "<b>Other ops</b>";
   const OpDefinition& op = definition_of(static_cast<Op>(key));
-  if (op.typed.size() != 2) return fmt::format("<b>{}</b>", op.name);
-  return fmt::format("<b>{}</b> <span>{} ↓ {} →</span>", op.name, op.typed[0], op.typed[1]);
+  return fmt::format("<b>{}</b> <span>{} by row, {} by column</span>", op.name, op.typed.front(),
+                     op.typed.back());
 }
 
 }  // namespace
@@ -94,9 +107,10 @@ std::string matrix_html(std::span<const Subject> subjects) {
                         status_text(status));
   }
   html +=
-      "<li class=\"note\">A number links to the cause. The semantics rule out a blank.</li></ul>\n";
+      "<li class=\"note\">A number links to the cause. Blanks are outside the "
+      "semantics.</li></ul>\n";
   if (subjects.size() == 1) {
-    html += "<div class=\"grids\">\n";
+    html += "<div class=\"grids packed\">\n";
     for (const auto& [key, grid] : grids) {
       html += grid_html(grid, key == kSharedGrid, subjects[0], grid_title(key));
     }

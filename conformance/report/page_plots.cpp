@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <functional>
 #include <set>
@@ -94,10 +95,11 @@ Axis magnitude_axis(const std::vector<ErrorPoint>& points) {
   }
   const int left = kLeft + 8 + (has_zero ? kGutter : 0);
   const int right = kRight - 14 - (has_special ? kGutter : 0);
-  const int low = exponents.empty() ? 0 : *exponents.begin();
-  const int span = exponents.empty() ? 1 : *exponents.rbegin() + 1 - low;
-  const int step = (span + 3) / 4;
-  const int steps = (span + step - 1) / step;
+  if (exponents.empty()) exponents.insert(0);
+  const int high = *exponents.rbegin() + 1;
+  const auto step = static_cast<int>(std::bit_ceil((high - *exponents.begin() + 3U) / 4));
+  const int low = *exponents.begin() & -step;
+  const int steps = (high - low + step - 1) / step;
 
   Axis axis{[=](const ErrorPoint& point) {
     if (point.input == 0) return kLeft + 8;
@@ -106,7 +108,7 @@ Axis magnitude_axis(const std::vector<ErrorPoint>& points) {
   }};
   if (has_zero) axis.ticks.push_back({kLeft + 8, "0"});
   if (has_special) axis.ticks.push_back({kRight - 12, "∞, NaN"});
-  for (int i = 0; i <= steps && !exponents.empty(); ++i) {
+  for (int i = 0; i <= steps; ++i) {
     axis.ticks.push_back({between(left, right, 1.0 * i / steps), power_label(low + i * step)});
   }
   return axis;

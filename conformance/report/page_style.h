@@ -70,8 +70,8 @@ header b { color: var(--text); }
 .unsupported { background: var(--unsupported); color: var(--faint); }
 .untested { outline: 1px dashed var(--faint); outline-offset: -2px; }
 .square, .grid td {
-  width: 19px; min-width: 19px; height: 19px; padding: 0; border-radius: 3px;
-  font-size: 10.5px; font-style: normal; font-weight: 700; line-height: 19px; text-align: center;
+  width: 18px; min-width: 18px; height: 18px; padding: 0; border-radius: 3px;
+  font-size: 10.5px; font-style: normal; font-weight: 700; line-height: 18px; text-align: center;
 }
 .square { display: inline-block; flex: none; width: auto; }
 :is(.square, td).pass::after { content: "✓"; font-weight: 400; }
@@ -79,7 +79,10 @@ header b { color: var(--text); }
 :is(i.square, td):is(.fail, .known):empty::after { content: "×"; }
 .grids { display: flex; flex-wrap: wrap; gap: 24px 36px; margin-top: 16px; align-items: flex-start; }
 .grids figure { max-width: 100%; overflow-x: auto; }
-.grids figcaption { font-size: 14px; }
+.packed { display: block; columns: 560px; column-gap: 16px; }
+.packed figure { display: inline-block; margin: 0 10px 18px 0; vertical-align: top; }
+.packed figcaption span { display: block; }
+.grids figcaption { margin-bottom: 4px; font-size: 14px; }
 .grids figcaption span, .op span { color: var(--faint); font-size: 12px; font-weight: 400; }
 .op { margin: 24px 0 -8px; }
 .grid { border-spacing: 2px; }

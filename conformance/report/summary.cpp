@@ -45,7 +45,9 @@ std::string coverage_text(const Record& record) {
   int64_t reached = 0;
   for (const auto& [cell, tally] : record.cells) reached += count_reached(tally.coverage);
   std::string text = "Combinations of op and types: " + statuses_text(results);
-  if (reached > 0) text += fmt::format("; {} with form, layout and value class", grouped(reached));
+  if (reached > 0)
+    text +=
+        ".\nCombinations with form, layout and value class too: " + grouped(reached) + " reached";
   return text + ".\n";
 }
 
