@@ -26,6 +26,7 @@ CHUNK = 4096
 
 jax.config.update("jax_enable_x64", True)
 jax.config.update("jax_cpu_enable_async_dispatch", False)
+jax.config.update("jax_persistent_cache_min_compile_time_secs", 0)  # If the user has set a cache.
 
 
 def _require(*dtypes: np.dtype) -> None:
@@ -81,8 +82,6 @@ _row_sums = jax.jit(lambda rows: rows.sum(axis=1))
 
 @functools.partial(jax.jit, static_argnames="form")
 def _scaled_add(x: Array, y: Array, a: Array | None, b: Array, form: str) -> Array:
-    if y.dtype != x.dtype:
-        y = y.astype(x.dtype if x.dtype.kind in "iu" else jnp.float32)
     ax = x if a is None else a * x
     if form == "x_minus_ax_plus_by":
         return (x - ax + b * y).astype(x.dtype)
@@ -102,10 +101,7 @@ def cast(x: ndarray, to: np.dtype) -> ndarray:
 
 
 def scaled_add(x: ndarray, y: ndarray, b: float, form: str, a: float | None = None) -> ndarray:
-    if y.dtype != x.dtype and (
-        x.dtype.kind in "iu" or y.dtype.itemsize == 1 or y.dtype.kind in "iu"
-    ):
-        # As two steps, which share their compilations with other calls.
+    if y.dtype != x.dtype:
         y = cast(y, x.dtype if x.dtype.kind in "iu" else np.dtype(np.float32))
     a = None if a is None else _scalar(a, x.dtype)
     return _element_wise(_scaled_add, x, y, a=a, b=_scalar(b, x.dtype), form=form)

@@ -48,6 +48,10 @@ def _session(op: str, inputs: tuple[int, ...], output: int, **attributes: Any) -
         )
     except (errors.NotImplemented, errors.InvalidGraph):
         return None
+    except errors.Fail as error:
+        if "is not currently registered or supported" in str(error):
+            return None
+        raise
 
 
 def _run(op: str, inputs: list[ndarray], like: ndarray, **attributes: Any) -> ndarray:
@@ -73,8 +77,8 @@ def cast(x: ndarray, out: ndarray, overflow: str) -> ndarray:
     can_saturate = out.dtype.name.startswith("float8")
     if overflow != "ieee" and not (overflow == "saturate_all" and can_saturate):
         raise NotImplementedError("Cast's only option is to saturate 8-bit floats")
-    to = _element_type(out.dtype)
-    return _run("Cast", [x], out, to=to, saturate=int(overflow != "ieee"), round_mode="nearest")
+    options = {"saturate": int(overflow != "ieee"), "round_mode": "nearest"} if can_saturate else {}
+    return _run("Cast", [x], out, to=_element_type(out.dtype), **options)
 
 
 def add(x: ndarray, y: ndarray) -> ndarray:
