@@ -14,6 +14,8 @@ file(CONFIGURE OUTPUT presets.inc CONTENT "@presets@" @ONLY)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp ops/*.cpp)
 tilecheck_add_library(reference ${sources})
 tilecheck_unify(tilecheck_reference)
+# Beside the ops, so that the arithmetic can be inlined into them.
+set_source_files_properties(arithmetic.cpp encoding.cpp real.cpp rounding.cpp PROPERTIES UNITY_GROUP ops)
 target_include_directories(tilecheck_reference
   PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/tilecheck>
   PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

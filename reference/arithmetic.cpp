@@ -32,12 +32,17 @@ Arithmetic::Arithmetic(const Call& call, const Model& model, Trace* trace)
                   call.out.format().bits < 32),
       traps_(definition_of(call.step.op).can_trap &&
              (call.behaviour.trap_invalid || call.behaviour.trap_divide_by_zero ||
-              call.behaviour.trap_overflow)) {}
+              call.behaviour.trap_overflow)),
+      plain_(model == Model{} && !stochastic_ && !traps_ && trace == nullptr) {}
 
-void Arithmetic::flush_input(Real& value, Encoding encoding) const {
-  if (reaches(model_.flush_inputs, encoding.format()) && is_subnormal(value, encoding)) {
-    value = Real::zero(value.negative);
-  }
+void Arithmetic::append_to_trace(std::string_view label, Real value) {
+  trace_->push_back({std::string(label), std::move(value)});
+}
+
+Real Arithmetic::flushed_input(Real value, Encoding encoding) const {
+  const bool flushed =
+      reaches(model_.flush_inputs, encoding.format()) && is_subnormal(value, encoding);
+  return flushed ? Real::zero(value.negative) : std::move(value);
 }
 
 bool Arithmetic::flushes(const Real& result, Encoding encoding) const {
@@ -87,7 +92,7 @@ Real Arithmetic::round_to(const Real& value, Type type, std::string_view label) 
   return rounded;
 }
 
-Real Arithmetic::round_through(const Real& value, Precision precision, std::string_view label) {
+Real Arithmetic::round_through(Real value, Precision precision, std::string_view label) {
   const std::optional<Type> last = type_of(precision);
   if (!last) return value;
   if (precision == Precision::f64_f32)
@@ -121,7 +126,8 @@ Stored Arithmetic::substitute(const Real& value, Stored stored) {
   return stored;
 }
 
-Bits Arithmetic::store(const Real& result, int64_t i) {
+// NOLINTBEGIN(performance-unnecessary-value-param): the header says why.
+Bits Arithmetic::store_in_full(Real result, int64_t i) {
   note("result", result);
   Real value = round(result, model_.via, "result");
   if (model_.flush_results != Flush::none && flushes(value, call_.out)) {
@@ -139,7 +145,7 @@ Bits Arithmetic::store(const Real& result, int64_t i) {
   return stored.bits;
 }
 
-Bits Arithmetic::store_as_integer(const Real& value, int64_t i) {
+Bits Arithmetic::store_as_integer_in_full(Real value, int64_t i) {
   note("result", value);
   const Real rounded = round(value, model_.via, "value");
   const bool truncate = model_.to_integer == Model::ToInteger::truncate;
@@ -153,6 +159,7 @@ Bits Arithmetic::store_as_integer(const Real& value, int64_t i) {
   const bool wraps = model_.out_of_range == Model::OutOfRange::wrap && rounded.is_finite();
   return wraps ? wrap(rounded, call_.out.type) : stored.bits;
 }
+// NOLINTEND(performance-unnecessary-value-param)
 
 void Arithmetic::check_traps(const Real& result, Stored::Loss loss, int64_t i) const {
   const auto raise_if = [&](bool enabled, std::string_view rule, std::string_view required) {

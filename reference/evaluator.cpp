@@ -1,10 +1,38 @@
 #include "reference/evaluator.h"
 
 namespace tilecheck::reference {
+namespace {
+
+/// The one input that differs from element to element, if there is just one.
+const Array* only_varying_input(const Call& call) {
+  const Array* found = nullptr;
+  for (const auto& [name, array] : call.inputs) {
+    const Role role = definition_of(call.step.op).parameter(name).role;
+    if (role == Role::scalar) continue;
+    if (role != Role::element || found != nullptr) return nullptr;
+    found = &array;
+  }
+  return found;
+}
+
+}  // namespace
 
 Array Evaluator::all() {
   Array out = Array::zeros(call_.out, call_.written.shape);
-  for (int64_t i = 0, size = out.size(); i < size; ++i) out.set(i, at(i));
+  const int64_t size = out.size();
+  const Array* key =
+      size > 512 && !call_.behaviour.stochastic ? only_varying_input(call_) : nullptr;
+  if (key == nullptr || key->width() > 2) {
+    for (int64_t i = 0; i < size; ++i) out.set(i, at(i));
+    return out;
+  }
+  // The result is a function of one short code, so each is worked out once.
+  std::vector<uint32_t> first_seen(size_t{1} << (8 * key->width()));
+  for (int64_t i = 0; i < size; ++i) {
+    uint32_t& after = first_seen[key->get(i)];
+    out.set(i, after != 0 ? out.get(after - 1) : at(i));
+    if (after == 0) after = i + 1;
+  }
   return out;
 }
 

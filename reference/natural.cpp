@@ -22,30 +22,32 @@ struct Natural::Big {
   Integer value;
 };
 
-int Natural::big_bit_length() const { return static_cast<int>(mp::msb(big_->value)) + 1; }
+int Natural::big_bit_length(const Big& n) { return static_cast<int>(mp::msb(n.value)) + 1; }
 
-int Natural::big_trailing_zeros() const { return static_cast<int>(mp::lsb(big_->value)); }
+int Natural::big_trailing_zeros(const Big& n) { return static_cast<int>(mp::lsb(n.value)); }
 
-uint64_t Natural::big_bits_from(int position) const {
-  const Big::Integer shifted = position >= 0 ? big_->value >> position : big_->value << -position;
-  return (shifted & ~uint64_t{0}).convert_to<uint64_t>();
+uint64_t Natural::big_bits_from(const Big& n, int position) {
+  static_assert(sizeof(mp::limb_type) == sizeof(uint64_t));
+  const auto& limbs = n.value.backend();
+  const auto limb = [&](int i) -> Small {
+    return i >= 0 && i < static_cast<int>(limbs.size()) ? limbs.limbs()[i] : 0;
+  };
+  const int first = position >> 6;
+  return static_cast<uint64_t>((limb(first + 1) << 64 | limb(first)) >> (position & 63));
 }
 
-Natural Natural::big_shift(int shift) const { return Big::natural(Big::of(*this) << shift); }
-
-Natural Natural::big_sum(const Natural& other) const {
-  return Big::natural(Big::of(*this) + Big::of(other));
+// NOLINTBEGIN(performance-unnecessary-value-param): the header says why.
+Natural Natural::big_shift(Natural n, int shift) { return Big::natural(Big::of(n) << shift); }
+Natural Natural::big_sum(Natural x, Natural y) { return Big::natural(Big::of(x) + Big::of(y)); }
+Natural Natural::big_difference(Natural x, Natural y) {
+  return Big::natural(Big::of(x) - Big::of(y));
 }
+Natural Natural::big_product(Natural x, Natural y) { return Big::natural(Big::of(x) * Big::of(y)); }
 
-Natural Natural::big_difference(const Natural& other) const {
-  return Big::natural(Big::of(*this) - Big::of(other));
+bool Natural::big_less(Natural x, Natural y) {
+  return y.big_ && (!x.big_ || x.big_->value < y.big_->value);
 }
-
-Natural Natural::big_product(const Natural& other) const {
-  return Big::natural(Big::of(*this) * Big::of(other));
-}
-
-bool Natural::big_less(const Natural& other) const { return Big::of(*this) < Big::of(other); }
+// NOLINTEND(performance-unnecessary-value-param)
 
 Natural Natural::operator/(const Natural& divisor) const {
   if (both_small(divisor)) return small_ / divisor.small_;

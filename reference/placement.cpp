@@ -183,18 +183,38 @@ class ViewResolver {
   std::string_view operand_;
 };
 
-/// Calls `visit(address)` in the view's row-major order.
+/// Calls `visit(position, stride, length)` for each innermost row, in row-major order.
 template <typename Visit>
-void walk(const Placement& p, size_t axis, int64_t position, Visit&& visit) {
-  const auto address = [&p](int64_t at) {
-    return p.table ? (*p.table)[at]
-                   : Address{static_cast<uint32_t>(p.tensor), static_cast<uint32_t>(at)};
+void walk_rows(const Placement& p, size_t axis, int64_t position, const Visit& visit) {
+  if (p.shape.empty()) return visit(position, 0, 1);
+  if (axis + 1 == p.shape.size()) return visit(position, p.strides[axis], p.shape[axis]);
+  for (int64_t i = 0; i < p.shape[axis]; ++i)
+    walk_rows(p, axis + 1, position + i * p.strides[axis], visit);
+}
+
+/// Calls `visit(address)` for each element, in row-major order.
+template <typename Visit>
+void walk(const Placement& p, Visit visit) {
+  const Address* table = p.table ? p.table->data() : nullptr;
+  const auto tensor = static_cast<uint32_t>(p.tensor);
+  walk_rows(p, 0, p.offset, [&](int64_t position, int64_t stride, int64_t length) {
+    for (; length > 0; --length, position += stride)
+      visit(table != nullptr ? table[position] : Address{tensor, static_cast<uint32_t>(position)});
+  });
+}
+
+/// Calls `visit(i, address, width)` for each element i of the view, with the width a constant.
+template <typename Visit>
+void walk_elements(const Placement& p, int width, const Visit& visit) {
+  const auto with = [&](auto constant) {
+    walk(p, [&visit, constant, i = size_t{0}](Address address) mutable {
+      visit(i++, address, constant);
+    });
   };
-  if (p.shape.empty()) return visit(address(position));
-  const bool innermost = axis + 1 == p.shape.size();
-  for (int64_t i = 0; i < p.shape[axis]; ++i, position += p.strides[axis]) {
-    innermost ? visit(address(position)) : walk(p, axis + 1, position, visit);
-  }
+  if (width == 1) return with(std::integral_constant<size_t, 1>());
+  if (width == 2) return with(std::integral_constant<size_t, 2>());
+  if (width == 4) return with(std::integral_constant<size_t, 4>());
+  with(std::integral_constant<size_t, 8>());
 }
 
 }  // namespace
@@ -225,7 +245,7 @@ Placement Placement::broadcast_to(const Shape& target) const {
 std::vector<Address> Placement::addresses() const {
   std::vector<Address> result;
   result.reserve(size());
-  if (size() > 0) walk(*this, 0, offset, [&](Address address) { result.push_back(address); });
+  if (size() > 0) walk(*this, [&](Address address) { result.push_back(address); });
   return result;
 }
 
@@ -256,8 +276,10 @@ Array Placement::gather(std::span<const Array> memory) const {
     return {source.encoding, shape, {first, first + size() * source.width()}};
   }
   Array values = Array::zeros(source.encoding, shape);
-  int64_t next = 0;
-  walk(*this, 0, offset, [&](Address a) { values.set(next++, memory[a.tensor].get(a.index)); });
+  walk_elements(
+      *this, values.width(), [memory, to = values.bytes.data()](size_t i, Address a, auto width) {
+        std::memcpy(to + i * width, memory[a.tensor].bytes.data() + a.index * width, width);
+      });
   return values;
 }
 
@@ -267,8 +289,10 @@ void Placement::scatter(const Array& values, std::span<Array> memory) const {
     std::ranges::copy(values.bytes, memory[tensor].bytes.begin() + offset * values.width());
     return;
   }
-  int64_t next = 0;
-  walk(*this, 0, offset, [&](Address a) { memory[a.tensor].set(a.index, values.get(next++)); });
+  walk_elements(
+      *this, values.width(), [memory, from = values.bytes.data()](size_t i, Address a, auto width) {
+        std::memcpy(memory[a.tensor].bytes.data() + a.index * width, from + i * width, width);
+      });
 }
 
 }  // namespace tilecheck::reference

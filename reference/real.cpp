@@ -16,7 +16,7 @@ Real with_sticky_bit(const Natural& floor, bool inexact, int exponent, bool nega
   return {(floor << 1) + Natural(inexact ? 1 : 0), exponent - 1, negative};
 }
 
-Real quotient(const Real& x, const Real& y, int bits) {
+[[gnu::noinline]] Real quotient(const Real& x, const Real& y, int bits) {
   const bool negative = x.negative != y.negative;
   if (x.is_nan() || y.is_nan()) return Real::nan();
   if (x.is_infinite()) return y.is_infinite() ? Real::nan() : Real::infinity(negative);
@@ -85,7 +85,7 @@ bool operator<(const Real& x, const Real& y) {
 
 Real operator/(const Real& x, const Real& y) { return quotient(x, y, kInexactBits); }
 
-Real square_root(const Real& x) {
+[[gnu::noinline]] Real square_root(const Real& x) {
   if (x.is_zero()) return x;
   if (x.is_nan() || x.negative) return Real::nan();
   if (x.is_infinite()) return x;

@@ -24,9 +24,9 @@ constexpr std::array kLayouts{Layout::contiguous,   Layout::padded,     Layout::
                               Layout::concatenated, Layout::padded,     Layout::chained,
                               Layout::empty};
 
-/// Whether an op costs so little per element that large cases are worth their time.
+/// One dense case in this many is large: fewer where each element costs more.
 int64_t large_case_odds(Op op) {
-  return op == Op::cast || op == Op::scaled_add || op == Op::histogram ? 4 : 8;
+  return op == Op::cast ? 3 : op == Op::scaled_add || op == Op::histogram ? 4 : 6;
 }
 
 Plan plan_single(const Recipe& recipe, Draw& draw) {
@@ -42,7 +42,7 @@ Plan plan_single(const Recipe& recipe, Draw& draw) {
   }
   const bool dense = plan.layout == Layout::contiguous || plan.layout == Layout::padded;
   const bool large = plan.layout != Layout::empty &&
-                     draw.one_in(large_case_odds(recipe.cell.op) * (dense ? 1 : 4) / 2);
+                     draw.one_in(large_case_odds(recipe.cell.op) * (dense ? 1 : 5));
   plan.count = large ? draw_large_count(draw) : draw_small_count(draw);
   plan.texture =
       static_cast<Texture>(draw.weighted({10, 3, 3, 2, recipe.cell.op == Op::histogram ? 4U : 1U}));

@@ -135,10 +135,13 @@ Bits ValueSource::ordinary(Prng& prng) const {
   return pack(take(choice, 1) != 0, std::clamp(binade, own_.low, own_.high), significand);
 }
 
-Array ValueSource::array(const Shape& shape, Texture texture, Prng& prng) const {
+[[gnu::flatten]] Array ValueSource::array(const Shape& shape, Texture texture, Prng& prng) const {
+  const Format& format = source_.format();
+  // A long tensor of noise holds every 8-bit code many times over.
+  if (texture == Texture::hard && format.bits <= 8 && element_count(shape) > 4096)
+    return noise(source_, shape, prng);
   Array result = Array::zeros(source_, shape);
   const int64_t size = result.size();
-  const Format& format = source_.format();
   if (texture == Texture::uniform) {
     result.fill(hard(prng));
   } else if (texture == Texture::codes && format.bits <= 16) {
@@ -185,7 +188,9 @@ double double_at(const Array& array, int64_t i) {
 void aim(Array& operand, const Relation& relation, Encoding out, Prng& prng) {
   if (!is_float(operand.type())) return;
   const Format& format = out.format();
-  for (int64_t i = 0, size = operand.size(); i < size; ++i) {
+  // Long tensors are there for their length, so a share of their elements will do.
+  const int64_t stride = operand.size() > 10000 ? 5 : 1;
+  for (int64_t i = 0, size = operand.size(); i < size; i += stride) {
     uint64_t choice = prng.next();
     const uint64_t mode = take(choice, 3);
     if (mode == 0) continue;

@@ -64,7 +64,8 @@ Real product(const Real& scale, const Real& value, Precision precision, std::str
   return m.round(scale * value, precision, label);
 }
 
-Real x_minus_ax_plus_by(const Real& x, const Real& a, const Real& by, Arithmetic& m) {
+[[gnu::noinline]] Real x_minus_ax_plus_by(const Real& x, const Real& a, const Real& by,
+                                          Arithmetic& m) {
   const Model& model = m.model();
   const auto partial = [&](const Real& sum) {
     return m.round(sum, m.type_of(model.via) ? model.via : Precision::output, "partial sum");
@@ -109,7 +110,7 @@ Element bind_scaled_add(const Call& call, Arithmetic& m) {
     const Real by = product(m.operand(scales.b, {Type::f32}), y, m.model().by, "b*y", m);
     if (!has_a) return m.store(x + by, i);
     const Real a = m.operand(scales.a, {Type::f32});
-    if (third_form) return m.store(x_minus_ax_plus_by(x, a, by, m), i);
+    if (third_form) return m.store(x_minus_ax_plus_by(Real(x), Real(a), Real(by), m), i);
     return m.store(product(a, x, m.model().ax, "a*x", m) + by, i);
   };
 }
