@@ -131,6 +131,23 @@ class CommandLine {
                   "Show each rounding step of one element of the last op");
     eval.add_option("--index", options_.index, "That element, row-major [0]")->needs("--explain");
     backend_flags(eval, "reference");
+
+    CLI::App& mutants =
+        command("mutants", commands::mutants, "Measure how soon fuzz catches each planted fault",
+                "tilecheck mutants --seeds 10");
+    mutants.add_option("FAULT", options_.inputs,
+                       "Only these; `--backend mutant:FAULT` gives one to any command");
+    mutants.add_option("--seeds", options_.seeds, "How many seeds to try [3]")
+        ->check(CLI::Range(1, 1000));
+    mutants.add_option("--seed", options_.seed, "The first of them [1]")->transform(decimal());
+    mutants.add_option("--time", options_.time, "The limit for each [30]")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(0.0, 1e9));
+    mutants.add_option("--ops", options_.ops, "Only these ops, with commas between")
+        ->delimiter(',');
+    mutants.add_option("--backend", options_.backend.name,
+                       "The healthy backend to plant them in [engine]");
+    jobs_flag(mutants);
   }
 
   void add_report_tools() {

@@ -14,6 +14,7 @@ int replay(const Options& options);
 int eval(const Options& options);
 int sweep(const Options& options);
 int probe(const Options& options);
+int mutants(const Options& options);
 int diff(const Options& options);
 int merge(const Options& options);
 int compare(const Options& options);

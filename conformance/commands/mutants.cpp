@@ -1,0 +1,143 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "conformance/commands/commands.h"
+#include "conformance/console.h"
+#include "conformance/mutants/fault.h"
+#include "conformance/testbed.h"
+#include "properties/jobs.h"
+#include "reference/op.h"
+
+namespace tilecheck::conformance::commands {
+namespace {
+
+struct Detection {
+  int64_t cases = 0;  // 0 if it survived.
+  double seconds = 0;
+  int64_t shrunk = 0;
+};
+
+int64_t elements_in(const Case& program) {
+  const Call call = first_call(program);
+  const bool reduces = call.step.op == Op::histogram || call.step.op == Op::bias_grad;
+  return reduces ? call.input("x").size() : call.written.size();
+}
+
+/// Runs the cases that `fuzz` would, once for all the faults: each is checked on the healthy
+/// backend, and again for every uncaught fault in its cell. So the times err on the high side.
+std::vector<Detection> hunt(Testbed& testbed, const std::vector<const Fault*>& faults,
+                            uint64_t seed, double seconds) {
+  const TrialSource source = testbed.generated(seed, true);
+  const Contract exact;
+  std::vector<Detection> found(faults.size());
+  std::vector<std::atomic<bool>> caught(faults.size());
+  std::mutex mutex;
+  const Stopwatch elapsed;
+  share_among(testbed.backends(), INT64_MAX, [&](Backend& healthy, int64_t index) {
+    const Case program = source(index).program;
+    if (check(program, healthy, exact).failed())
+      throw StartError("the backend fails with no fault planted; run fuzz on it");
+    for (size_t f = 0; f < faults.size(); ++f) {
+      if (caught[f] || !faults[f]->reaches(cell_of(program))) continue;
+      Mutant mutant(healthy, *faults[f]);
+      if (!check(program, mutant, exact).failed()) continue;
+      const std::lock_guard lock(mutex);
+      if (!caught[f].exchange(true) || index < found[f].cases)
+        found[f] = {index + 1, elapsed.seconds()};
+    }
+    return elapsed.seconds() < seconds &&
+           !std::ranges::all_of(caught, [](const auto& flag) { return flag.load(); });
+  });
+
+  share_among(testbed.backends(), std::ssize(faults), [&](Backend& healthy, int64_t f) {
+    if (found[f].cases == 0) return true;
+    Mutant mutant(healthy, *faults[f]);
+    const Checker checker = [&](const Case& candidate) { return check(candidate, mutant, exact); };
+    const Case program = source(found[f].cases - 1).program;
+    found[f].shrunk = elements_in(shrink({program, checker(program)}, checker).program);
+    return true;
+  });
+  return found;
+}
+
+template <typename T>
+T median(std::vector<T> values) {
+  std::ranges::sort(values);
+  return values.empty() ? T{} : values[values.size() / 2];
+}
+
+struct Row {
+  std::vector<int64_t> cases;
+  std::vector<double> seconds;
+  std::vector<int64_t> shrunk;
+};
+
+std::string row_text(const Fault& fault, const Row& row, int seeds, bool json) {
+  if (json) {
+    return fmt::format(
+        R"({{"name": "{}", "cell": "{}", "smallest": {}, "cases": [{}], "seconds": [{:.3f}], "shrunk": [{}]}})",
+        fault.name, fault.cell, fault.smallest, fmt::join(row.cases, ", "),
+        fmt::join(row.seconds, ", "), fmt::join(row.shrunk, ", "));
+  }
+  const std::string start =
+      fmt::format("{:<32} {:<32} {:>3}/{:<3}", fault.name, fault.cell, row.cases.size(), seeds);
+  if (row.cases.empty()) return start;
+  return fmt::format("{} {:>7} {:>7.2f} {:>7.2f} {:>9} {:>9}", start, median(row.cases),
+                     median(row.seconds), std::ranges::max(row.seconds),
+                     std::ranges::max(row.shrunk), fault.smallest);
+}
+
+}  // namespace
+
+int mutants(const Options& options) {
+  std::vector<const Fault*> faults;
+  const std::vector<Op> ops = chosen_ops(options);
+  for (const std::string& name : options.inputs) faults.push_back(&fault_named(name));
+  for (const Fault& fault : all_faults()) {
+    const bool chosen = std::ranges::any_of(ops, [&](Op op) {
+      return (fault.cell + " ").starts_with(fmt::format("{} ", name_of(op)));
+    });
+    if (options.inputs.empty() && chosen) faults.push_back(&fault);
+  }
+  if (faults.empty()) throw StartError("no fault is planted in these ops");
+
+  Testbed testbed(options);
+  if (testbed.support().empty()) throw StartError("the backend supports none of these ops");
+  std::vector<Row> rows(faults.size());
+  std::vector<double> all_seconds;
+  for (int n = 0; n < options.seeds; ++n) {
+    const Progress progress([&] { return fmt::format("seed {} of {}", n + 1, options.seeds); });
+    const std::vector<Detection> found =
+        hunt(testbed, faults, options.seed.value_or(1) + n, options.time.value_or(kFuzzSeconds));
+    for (size_t f = 0; f < faults.size(); ++f) {
+      if (found[f].cases == 0) continue;
+      rows[f].cases.push_back(found[f].cases);
+      rows[f].seconds.push_back(found[f].seconds);
+      rows[f].shrunk.push_back(found[f].shrunk);
+      all_seconds.push_back(found[f].seconds);
+    }
+  }
+
+  std::vector<std::string> lines;
+  for (size_t f = 0; f < faults.size(); ++f)
+    lines.push_back(row_text(*faults[f], rows[f], options.seeds, options.json));
+  const size_t planted = faults.size() * options.seeds;
+  const double slowest = all_seconds.empty() ? 0 : std::ranges::max(all_seconds);
+  if (options.json) {
+    print(fmt::format(
+        "{{\"planted\": {}, \"caught\": {}, \"median_seconds\": {:.3f}, \"slowest_seconds\": "
+        "{:.3f}, \"faults\": [\n  {}]}}\n",
+        planted, all_seconds.size(), median(all_seconds), slowest, fmt::join(lines, ",\n  ")));
+  } else {
+    print(fmt::format(
+        "{:<32} {:<32} {:<7} {:>7} {:>7} {:>7} {:>9} {:>9}\n{}\n\nCaught {} of {}: the median in "
+        "{:.2f} s, the slowest in {:.2f} s.\n",
+        "fault", "cell", "caught", "cases", "seconds", "slowest", "shrunk to", "smallest",
+        fmt::join(lines, "\n"), all_seconds.size(), planted, median(all_seconds), slowest));
+  }
+  return all_seconds.size() == planted ? 0 : 1;
+}
+
+}  // namespace tilecheck::conformance::commands

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "conformance/record.h"
+#include "reference/interpreter.h"
+#include "reference/model.h"
+
+namespace tilecheck::conformance {
+
+/// A case of one op, and the right outcome for a planted fault to spoil.
+class Scene {
+ public:
+  Scene(const Case& program, const Call& call, std::vector<Array> memory);
+
+  const Case& program() const { return case_; }
+  const Call& call() const { return call_; }
+  const Step& step() const { return call_.step; }
+  const Array& input(std::string_view name) const { return call_.input(name); }
+  Placement placement(std::string_view name) const {
+    return Placement::of(step().view(name), case_.tensors);
+  }
+  const Tensor& tensor(std::string_view name) const {
+    return case_.tensors[step().view(name).tensor];
+  }
+  int64_t size() const { return out_.size(); }
+  Array& out() { return out_; }
+  std::vector<Array>& memory() { return memory_; }
+
+  /// Works out the elements from `begin` on again, under another model, where `chosen` says so.
+  void redo(const Model& model, int64_t begin = 0, const std::function<bool(int64_t)>& chosen = {});
+  /// Works out the output again, from an altered call.
+  void redo_with(const std::function<void(Call&)>& alter);
+  /// Sets the elements for which `spoilt` gives a code.
+  void replace(const std::function<std::optional<Bits>(int64_t i, const Real& x)>& spoilt);
+  /// Leaves a range of the output as it was before the op.
+  void skip(int64_t begin, int64_t end);
+
+  /// All tensors, with the output as it now is.
+  std::vector<Array> finish() &&;
+
+ private:
+  const Case& case_;
+  const Call& call_;
+  std::vector<Array> memory_;
+  Array out_;
+};
+
+/// A kernel's fault, as narrow as those reported in real ones.
+struct Fault {
+  std::string name;
+  std::string cell;  // As in "cast f32 f16"; a prefix stands for several.
+  /// The fewest elements that show it, in the op's output or, for a reduction, its input.
+  int64_t smallest = 1;
+  std::function<void(Scene&)> spoil;
+
+  bool reaches(const Cell& other) const { return (other.text() + " ").starts_with(cell + " "); }
+};
+
+/// Spoils by working the whole output out under another model.
+std::function<void(Scene&)> under(Model model);
+
+std::vector<Fault> rounding_faults();
+std::vector<Fault> arithmetic_faults();
+std::vector<Fault> layout_faults();
+
+/// The whole catalogue.
+const std::vector<Fault>& all_faults();
+
+/// Throws InputError.
+const Fault& fault_named(std::string_view name);
+
+/// A healthy backend with one fault planted in it. Both must outlive this.
+class Mutant : public Backend {
+ public:
+  Mutant(Backend& healthy, const Fault& fault);
+
+  const Description& description() const override { return description_; }
+  Outcome run(const Case& program) override;
+
+ private:
+  Backend& healthy_;
+  const Fault& fault_;
+  Description description_;
+};
+
+/// A mutant that owns its healthy backend.
+std::unique_ptr<Backend> make_mutant(std::unique_ptr<Backend> healthy, const Fault& fault);
+
+}  // namespace tilecheck::conformance
