@@ -43,7 +43,7 @@ struct Model {
   Precision y{};      // The operand y of scaled_add.
   Precision ax{};     // The product a·x.
   Precision by{};     // The product b·y.
-  Precision steps{};  // Each inner result of the variance conversions and bias_grad.
+  Precision steps{};  // Inner results: of the variance conversions, bias_grad and `grouping`.
   Precision via{};    // The result, before it is rounded to the output type.
   Precision counter{};
   Grouping grouping{};

@@ -6,6 +6,7 @@
 
 #include "conformance/backends/command_backend.h"
 #include "conformance/backends/engine_backend.h"
+#include "conformance/mutants/fault.h"
 #include "conformance/resources.h"
 #include "properties/reference_backend.h"
 #include "reference/errors.h"
@@ -16,6 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kCommandPrefix = "cmd:";
+constexpr std::string_view kMutantPrefix = "mutant:";
 constexpr auto kNames = std::to_array<std::string_view>(
     {"engine", "reference", "numpy", "torch", "jax", "onnxruntime"});
 
@@ -46,6 +48,11 @@ properties::BackendFactory open_backend(const BackendOptions& options) {
   if (options.name == "engine") return make_engine_backend;
   if (options.name == "reference") {
     return [] { return std::make_unique<properties::ReferenceBackend>(); };
+  }
+  if (options.name.starts_with(kMutantPrefix)) {
+    return [&fault = fault_named(options.name.substr(kMutantPrefix.size()))] {
+      return make_mutant(make_engine_backend(), fault);
+    };
   }
   const BackendCommand command{command_for(options.name), options.name, options.timeout};
   return [command] { return make_command_backend(command); };

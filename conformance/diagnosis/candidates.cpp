@@ -26,6 +26,10 @@ bool can_matter(std::string_view name, Precision precision, const Cell& cell) {
   const Type operand = operand_type(cell);
   const bool of_scalar = name == "a" || name == "b";
   const bool wide_y = name == "y" && operand != Type::f32 && format_of(operand).bits >= 32;
+  if (name == "steps" && cell.op == Op::scaled_add)
+    return !routes_to(out).empty() && precision == routes_to(out)[0];
+  if (name == "steps" && cell.op == Op::bias_grad && precision > Precision::f32)
+    return !routes_to(out).empty() && precision == routes_to(out)[0];
   if (name == "counter") return precision >= Precision::f32 && precision <= Precision::bf16;
   switch (precision) {
     case Precision::specified:
@@ -158,7 +162,9 @@ std::vector<Model> stepwise_models(const Cell& cell, bool with_a) {
   std::vector<Departure> others;
   for (const Departure& d : departures_in(cell)) {
     const std::string_view name = d.policy->name;
-    if (!with_a && (name == "a" || name == "ax" || name == "grouping")) continue;
+    if (!with_a && cell.op == Op::scaled_add &&
+        (name == "a" || name == "ax" || name == "steps" || name == "grouping"))
+      continue;
     const bool is_step = d.policy->is_precision()
                              ? std::ranges::count(natural, static_cast<Precision>(d.value)) > 0
                              : name == "grouping" || name == "root";

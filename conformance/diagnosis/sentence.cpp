@@ -15,15 +15,16 @@ const std::map<std::string_view, std::vector<std::string_view>>& phrases() {
        {"the three terms are added at once", "x - a*x is rounded before b*y is added",
         "b*y - a*x is rounded before x is added", "1 - a is rounded first"}},
       {"root", {"the reciprocal root is one step", "the root is rounded before it is inverted"}},
-      {"sum_order", {"terms are added in order", "terms are added in an order of its own"}},
+      {"sum_order",
+       {"terms are added in order",
+        "sums in an order of its own, within the error bound of its accumulator"}},
       {"rounding",
        {"rounds ties to even", "rounds ties away from zero",
         "truncates instead of rounding to nearest", "rounds up instead of to nearest",
         "rounds down instead of to nearest"}},
       {"overflow",
-       {"overflows as asked", "overflows as IEEE 754 does, whatever is asked",
-        "overflows to NaN, whatever is asked", "saturates finite overflow, whatever is asked",
-        "saturates overflow and infinity, whatever is asked"}},
+       {"overflows as asked", "ignores the overflow mode", "overflows to NaN",
+        "saturates on finite overflow", "saturates whatever is out of range"}},
       {"tiny",
        {"judges a result subnormal after rounding", "judges a result subnormal before rounding",
         "judges a result subnormal once it is stored"}},
@@ -82,6 +83,7 @@ class Writer {
   std::string_view subject_of(std::string_view policy) const {
     if (policy == "ax") return "a*x";
     if (policy == "by") return "the product";
+    if (policy == "steps" && cell_.op == Op::scaled_add) return "the first sum";
     if (policy == "steps") return cell_.op == Op::bias_grad ? "the running sum" : "each step";
     if (policy != "b" || cell_.op == Op::scaled_add) return policy;
     return cell_.op == Op::multiply ? "the scalar" : "epsilon";
@@ -99,6 +101,9 @@ class Writer {
     }
     if (policy.name == "via") {
       if (!rounds) return "rounds once";
+      if (format_of(output_type(cell_)).bits >= 32 && is_float(output_type(cell_)) &&
+          format_of(parse_type(stages.back())).bits < format_of(output_type(cell_)).bits)
+        return "the result is rounded to " + route;
       return fmt::format("rounds to {} first, then to {}", route, name_of(output_type(cell_)));
     }
     const std::string_view subject =

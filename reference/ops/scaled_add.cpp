@@ -68,7 +68,8 @@ Real product(const Real& scale, const Real& value, Precision precision, std::str
                                           Arithmetic& m) {
   const Model& model = m.model();
   const auto partial = [&](const Real& sum) {
-    return m.round(sum, m.type_of(model.via) ? model.via : Precision::output, "partial sum");
+    const Precision usual = m.type_of(model.via) ? model.via : Precision::output;
+    return m.round(sum, model.steps == Precision::specified ? usual : model.steps, "first sum");
   };
   const auto times_x = [&](const Real& scale) { return product(scale, x, model.ax, "a*x", m); };
   switch (model.grouping) {
@@ -127,7 +128,8 @@ OpDefinition scaled_add() {
                          tolerance_parameter(),
                          overflow_parameter()},
           .typed = {"x", "y"},
-          .policies = with_rounding_policies({"a", "b", "y", "ax", "by", "grouping", "zero_scale"}),
+          .policies = with_rounding_policies(
+              {"a", "b", "y", "ax", "by", "steps", "grouping", "zero_scale"}),
           .validate = validate_scaled_add,
           .bind = bind_scaled_add,
           .can_trap = true,

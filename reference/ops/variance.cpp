@@ -31,7 +31,9 @@ void validate_variance(const Operands& operands) {
 Real inv_std_dev(const Real& x, const Real& epsilon, Arithmetic& m) {
   const Precision steps = m.model().steps;
   const Real sum = m.round(x + epsilon, steps, "x + epsilon");
-  if (m.model().root == Model::Root::reciprocal || sum.is_zero()) return reciprocal_root(sum);
+  // Computed in steps, 1 / sqrt(-0) is IEEE's -inf.
+  if (sum.is_zero()) return Real::infinity(sum.negative && m.type_of(steps));
+  if (m.model().root == Model::Root::reciprocal) return reciprocal_root(sum);
   return Real::of(1) / m.round(square_root(sum), m.type_of(steps) ? steps : Precision::f32, "root");
 }
 
