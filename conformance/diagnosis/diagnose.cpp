@@ -1,12 +1,10 @@
 #include "conformance/diagnosis/diagnose.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 
 #include "conformance/diagnosis/search.h"
-#include "conformance/diagnosis/sentence.h"
+
 #include "properties/compare.h"
 #include "properties/generators/generate.h"
 #include "reference/evaluator.h"
@@ -16,7 +14,7 @@ namespace tilecheck::conformance {
 namespace {
 
 constexpr int kConfirmations = 5;
-constexpr int64_t kBodyLength = 256;
+
 constexpr int64_t kLeastUnconfirmedErrors = 16;
 // The traits by which a kernel may pick another formula, in the order that they are tried.
 constexpr std::array kSplits{"a", "form", "b", "epsilon", "overflow", "absolute", "accumulate"};
@@ -141,8 +139,9 @@ class Investigation {
       if (seen) all.push_back(*std::move(seen));
     };
     if (thorough_ && is_element_wise(cell().op) && cell().op != Op::fill) {
-      for (const Call& call : fresh_calls(when, kBodyLength - 1)) keep(observe(backend_, call));
-      for (const Call& call : fresh_calls(when, kBodyLength)) keep(observe_strided(backend_, call));
+      for (const Call& call : fresh_calls(when, kPlainLength - 1)) keep(observe(backend_, call));
+      for (const Call& call : fresh_calls(when, kPlainLength))
+        keep(observe_strided(backend_, call));
     }
     if (thorough_ && cell().op == Op::histogram && is_arithmetic(cell().types[0]) && when.empty()) {
       keep(observe(backend_,
@@ -153,7 +152,7 @@ class Investigation {
 
   void account_for(const Traits& when) {
     const Observer contiguous = [this](const Call& call) { return observe(backend_, call); };
-    const auto fresh = [&] { return fresh_calls(when, kBodyLength); };
+    const auto fresh = [&] { return fresh_calls(when, kPlainLength); };
     ModelSearch body(cell());
     for (const Call& call : fresh()) show(body, contiguous, call);
     std::optional<Model> model = confirmed(body, contiguous, fresh, {});
@@ -166,7 +165,7 @@ class Investigation {
     for (int round = 0; round < kConfirmations && !left.empty(); ++round) {
       for (const Observation& odd : std::span(left).first(std::min<size_t>(left.size(), 16))) {
         if (is_element_wise(cell().op)) {
-          show(body, contiguous, repeated(odd.call, cell().op == Op::fill ? 1 : kBodyLength));
+          show(body, contiguous, repeated(odd.call, cell().op == Op::fill ? 1 : kPlainLength));
         } else {
           body.add(odd);
         }
@@ -191,7 +190,7 @@ class Investigation {
     const std::optional<SecondPath> path = find_second_path(backend_, left.front().call);
     if (!path) return false;
     // Calls that lie wholly on the second path.
-    const int64_t length = path->strided      ? kBodyLength
+    const int64_t length = path->strided      ? kPlainLength
                            : path->width != 0 ? path->width - 1
                                               : path->last;
     const Observer observer = [&](const Call& call) {
@@ -220,8 +219,8 @@ class Investigation {
     // One call with all of them in the body, and one with all in a tail, find one that differs.
     std::vector<Bits> codes;
     for (const Observation& odd : open) codes.push_back(odd.call.input("x").get(0));
-    codes.resize(kBodyLength, codes.front());
-    Call all = repeated(open.front().call, kBodyLength);
+    codes.resize(kPlainLength, codes.front());
+    Call all = repeated(open.front().call, kPlainLength);
     all.inputs["x"] = Array::vector_of(all.input("x").encoding, codes);
     const auto body = observe(backend_, all);
     for (int64_t i = 0; body && i < std::ssize(open); ++i) {
@@ -273,75 +272,7 @@ class Investigation {
   Diagnosis result_;
 };
 
-std::string condition_text(const Traits& when) {
-  std::vector<std::string> parts;
-  for (const auto& [key, value] : when) {
-    if (value == "absent" || value == "false") {
-      parts.push_back("without " + key);
-    } else if (value == "constant" || value == "tensor") {
-      parts.push_back(fmt::format("with a {} {}", value, key));
-    } else {
-      parts.push_back(value == "true" ? "with " + key : fmt::format("with {} {}", key, value));
-    }
-  }
-  return fmt::format("{}", fmt::join(parts, " and "));
-}
-
-std::string account_text(const Account& account, const Cell& cell) {
-  std::string text = sentence_of(account.model, cell);
-  if (!account.second_path) return text;
-  const std::string there = account.second_model
-                                ? sentence_of(*account.second_model, cell, account.model)
-                                : "they give others again";
-  return text + (text.empty() ? "" : "; ") + account.second_path->around(there);
-}
-
 }  // namespace
-
-std::map<std::string, std::vector<std::string>> conditions_of(const Cell& cell) {
-  std::map<std::string, std::vector<std::string>> when;
-  for (size_t i = 0; i < cell.types.size(); ++i) {
-    when[std::string(definition_of(cell.op).typed[i])] = {std::string(name_of(cell.types[i]))};
-  }
-  return when;
-}
-
-bool Diagnosis::is_exact() const {
-  return std::ranges::all_of(
-      accounts, [](const Account& a) { return a.model == Model{} && !a.second_model; });
-}
-
-std::string Diagnosis::sentence() const {
-  std::vector<std::pair<std::string, std::vector<std::string>>> groups;
-  for (const Account& account : accounts) {
-    const std::string text = account_text(account, cell);
-    if (text.empty()) continue;
-    auto group = std::ranges::find(groups, text, &decltype(groups)::value_type::first);
-    if (group == groups.end()) group = groups.insert(group, {text, {}});
-    if (!account.when.empty()) group->second.push_back(condition_text(account.when));
-  }
-  std::vector<std::string> parts;
-  parts.reserve(groups.size());
-  for (const auto& [text, conditions] : groups) {
-    parts.push_back(
-        conditions.empty() ? text : fmt::format("{}: {}", fmt::join(conditions, ", or "), text));
-  }
-  return fmt::format("{}", fmt::join(parts, "; and "));
-}
-
-std::vector<Clause> Diagnosis::clauses() const {
-  std::vector<Clause> result;
-  for (const Account& account : accounts) {
-    if (account.model == Model{} && !account.second_model) continue;
-    Clause& clause =
-        result.emplace_back(Clause{account_text(account, cell), {cell.op}, conditions_of(cell)});
-    for (const auto& [key, value] : account.when) clause.when[key] = {value};
-    clause.allow = {choices_of(account.model)};
-    if (account.second_model) clause.allow.push_back(choices_of(*account.second_model));
-    if (account.second_model || account.model.is_loose()) clause.layout_independent = false;
-  }
-  return result;
-}
 
 Diagnosis diagnose(Backend& backend, const Cell& cell, Features features,
                    const std::vector<Observation>& known, bool thorough) {

@@ -56,17 +56,17 @@ class Writer {
   Writer(const Model& model, const Cell& cell, const Model& base)
       : model_(model), cell_(cell), base_(base) {}
 
-  std::string sentence() const {
-    std::vector<std::string> clauses;
+  std::vector<std::string> clauses() const {
+    std::vector<std::string> all;
     for (const Policy& policy : policies()) {
       if (policy.get(model_) == policy.get(base_)) continue;
       std::string clause = policy.is_precision() ? precision_clause(policy)
                            : policy.name.starts_with("flush")
                                ? flush_clause(policy)
                                : std::string(phrases().at(policy.name)[policy.get(model_)]);
-      if (!clause.empty()) clauses.push_back(std::move(clause));
+      if (!clause.empty()) all.push_back(std::move(clause));
     }
-    return fmt::format("{}", fmt::join(clauses, "; "));
+    return all;
   }
 
  private:
@@ -138,8 +138,12 @@ class Writer {
 
 }  // namespace
 
-std::string sentence_of(const Model& model, const Cell& cell, const Model& base) {
-  return Writer(model, cell, base).sentence();
+std::vector<std::string> departures_of(const Model& model, const Cell& cell, const Model& base) {
+  return Writer(model, cell, base).clauses();
+}
+
+std::string sentence_of(const Model& model, const Cell& cell) {
+  return fmt::format("{}", fmt::join(departures_of(model, cell), "; "));
 }
 
 }  // namespace tilecheck::conformance

@@ -1,13 +1,18 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "conformance/record.h"
 #include "reference/model.h"
 
 namespace tilecheck::conformance {
 
-/// How a model departs from `base` in a cell, as clauses between semicolons. Empty if it does not.
-std::string sentence_of(const Model& model, const Cell& cell, const Model& base = {});
+/// How a model departs from `base` in a cell: a clause for each departure.
+std::vector<std::string> departures_of(const Model& model, const Cell& cell,
+                                       const Model& base = {});
+
+/// Those clauses, between semicolons.
+std::string sentence_of(const Model& model, const Cell& cell);
 
 }  // namespace tilecheck::conformance

@@ -173,7 +173,8 @@ Case generate(const Cell& cell, const Plan& plan, uint64_t seed) {
 }
 
 Case sample_case(const Cell& cell, std::optional<Feature> feature) {
-  Case sample = generate(cell, {.texture = Texture::ordinary, .count = 64, .directed = true}, 1);
+  Case sample =
+      generate(cell, {.texture = Texture::ordinary, .count = kPlainLength, .directed = true}, 1);
   Step& step = sample.program.front();
   auto& arguments = step.arguments;
   const bool integer = is_integer(cell.types.front());

@@ -11,6 +11,10 @@ namespace tilecheck::properties {
 /// Raise it whenever a seed would give another case.
 inline constexpr int kGeneratorVersion = 1;
 
+/// A multiple of any vector width. Probes and diagnosis share it, since some backends compile
+/// anew for each shape.
+inline constexpr int64_t kPlainLength = 256;
+
 /// All that a case is a function of, with the backend's instruction sets and thresholds.
 struct Recipe {
   enum class Kind : uint8_t { single, program, invalid };

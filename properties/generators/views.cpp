@@ -67,7 +67,11 @@ class ViewDrawer {
   }
 
   /// How many times the elements so far may be multiplied.
-  int64_t room() const { return 1 + kSlack / std::max<int64_t>(element_count(shape_), 1); }
+  int64_t room() const {
+    int64_t spanned = 1;
+    for (const int64_t extent : shape_) spanned *= std::max<int64_t>(extent, 1);
+    return 1 + kSlack / spanned;
+  }
 
   Transform slice() {
     Transform t{Kind::slice, axis()};

@@ -105,9 +105,11 @@ Element bind_scaled_add(const Call& call, Arithmetic& m) {
   if (y_precision == Precision::specified && y_bits >= 32 && ys.type() != Type::f32) {
     y_precision = Precision::f32;
   }
-  return [&xs, &ys, &m, scales, third_form, y_precision, has_a = call.step.has("a")](int64_t i) {
+  const Encoding y_as_used{y_precision == Precision::exact ? Type::f64 : Type::f32};
+  return [&xs, &ys, &m, scales, third_form, y_precision, y_as_used,
+          has_a = call.step.has("a")](int64_t i) {
     const Real x = m.read(xs, i);
-    const Real y = m.operand(m.round(ys.value(i), y_precision, "y"), ys.encoding);
+    const Real y = m.operand(m.round(m.read(ys, i), y_precision, "y"), y_as_used);
     const Real by = product(m.operand(scales.b, {Type::f32}), y, m.model().by, "b*y", m);
     if (!has_a) return m.store(x + by, i);
     const Real a = m.operand(scales.a, {Type::f32});

@@ -1,0 +1,109 @@
+#include "conformance/diagnosis/diagnosis.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "conformance/diagnosis/sentence.h"
+#include "reference/op.h"
+
+namespace tilecheck::conformance {
+namespace {
+
+using Phrases = std::vector<std::string>;
+
+std::string phrases_text(const Phrases& phrases, std::string_view separator) {
+  return fmt::format("{}", fmt::join(phrases, separator));
+}
+
+Phrases phrases_of(const Account& account, const Cell& cell) {
+  Phrases phrases = departures_of(account.model, cell);
+  if (account.second_path) {
+    phrases.push_back(account.second_path->around(
+        account.second_model
+            ? phrases_text(departures_of(*account.second_model, cell, account.model), " and ")
+            : "they differ from the body's"));
+  }
+  return phrases;
+}
+
+std::string condition_text(const std::string& key, const std::set<std::string>& values) {
+  const std::string either = fmt::format("{}", fmt::join(values, " or "));
+  if (either == "absent" || either == "false") return "without " + key;
+  if (either == "true" || either == "constant or tensor" || (key == "a" && either == "constant"))
+    return "with " + key;
+  if (either == "constant" || either == "tensor") return fmt::format("with a {} {}", either, key);
+  return fmt::format("{} {} {}", key == "form" ? "in" : "with", key, either);
+}
+
+/// As in "with a, in form add or subtract". Conditions that are no such product are listed.
+std::string conditions_text(const std::vector<Traits>& conditions) {
+  std::map<std::string, std::set<std::string>> values;
+  for (const Traits& when : conditions) {
+    for (const auto& [key, value] : when) values[key].insert(value);
+  }
+  size_t product = 1;
+  Phrases parts;
+  for (const auto& [key, some] : values) {
+    product *= some.size();
+    parts.push_back(condition_text(key, some));
+  }
+  if (product == conditions.size()) return phrases_text(parts, ", ");
+  parts.clear();
+  for (const Traits& when : conditions) parts.push_back(conditions_text({when}));
+  return phrases_text(parts, ", or ");
+}
+
+}  // namespace
+
+std::map<std::string, std::vector<std::string>> conditions_of(const Cell& cell) {
+  std::map<std::string, std::vector<std::string>> when;
+  for (size_t i = 0; i < cell.types.size(); ++i) {
+    when[std::string(definition_of(cell.op).typed[i])] = {std::string(name_of(cell.types[i]))};
+  }
+  return when;
+}
+
+bool Diagnosis::is_exact() const {
+  return std::ranges::all_of(
+      accounts, [](const Account& a) { return a.model == Model{} && !a.second_model; });
+}
+
+// What holds in every form comes first, and then what holds only in some.
+std::string Diagnosis::sentence() const {
+  std::vector<Phrases> each;
+  each.reserve(accounts.size());
+  for (const Account& account : accounts) each.push_back(phrases_of(account, cell));
+  Phrases parts =
+      each.empty() || (!explained && !accounts[0].when.empty()) ? Phrases() : each.front();
+  for (const Phrases& phrases : each) {
+    std::erase_if(
+        parts, [&](const std::string& phrase) { return std::ranges::count(phrases, phrase) == 0; });
+  }
+  std::map<Phrases, std::vector<Traits>> particular;
+  for (size_t i = 0; i < each.size(); ++i) {
+    std::erase_if(each[i],
+                  [&](const std::string& phrase) { return std::ranges::count(parts, phrase) > 0; });
+    if (!each[i].empty()) particular[each[i]].push_back(accounts[i].when);
+  }
+  for (const auto& [phrases, conditions] : particular)
+    parts.push_back(conditions_text(conditions) + ": " + phrases_text(phrases, " and "));
+  return phrases_text(parts, "; ");
+}
+
+std::vector<Clause> Diagnosis::clauses() const {
+  std::vector<Clause> result;
+  for (const Account& account : accounts) {
+    if (account.model == Model{} && !account.second_model) continue;
+    Clause& clause = result.emplace_back(
+        Clause{phrases_text(phrases_of(account, cell), "; "), {cell.op}, conditions_of(cell)});
+    for (const auto& [key, value] : account.when) clause.when[key] = {value};
+    clause.allow = {choices_of(account.model)};
+    if (account.second_model) clause.allow.push_back(choices_of(*account.second_model));
+    if (account.second_model || account.model.is_loose()) clause.layout_independent = false;
+  }
+  return result;
+}
+
+}  // namespace tilecheck::conformance

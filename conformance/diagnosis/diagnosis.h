@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "conformance/diagnosis/position.h"
+#include "reference/contract.h"
+
+namespace tilecheck::conformance {
+
+/// What a backend does in some of a cell's forms.
+struct Account {
+  Traits when;  // Empty: in all.
+  Model model;
+  std::optional<Model> second_model;
+  std::optional<SecondPath> second_path;  // With no second model: where open results differ.
+};
+
+struct Diagnosis {
+  Cell cell;
+  /// Whether the accounts explain every result. If not, they are those that fresh contiguous
+  /// inputs bore out, and may be none.
+  bool explained = false;
+  std::vector<Account> accounts;
+  int64_t fresh_results = 0;
+
+  bool is_exact() const;
+  std::string sentence() const;
+  /// A contract's clauses that allow just the accounts.
+  std::vector<Clause> clauses() const;
+};
+
+/// The `when` of a clause that matches just this cell's types.
+std::map<std::string, std::vector<std::string>> conditions_of(const Cell& cell);
+
+}  // namespace tilecheck::conformance
