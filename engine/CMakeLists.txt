@@ -1,0 +1,26 @@
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(TBB REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB kernel_sources CONFIGURE_DEPENDS src/kernels/*.cpp)
+tilecheck_add_library(engine ${sources})
+tilecheck_unify(tilecheck_engine)
+target_include_directories(tilecheck_engine
+    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>
+    PRIVATE src)
+target_link_libraries(tilecheck_engine
+    PRIVATE fmt::fmt hwy::hwy TBB::tbb $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+# A kernel file includes itself once for each Highway target; those left out would repeat a
+# neighbour's code. Kernels round upward in places.
+set_source_files_properties(${kernel_sources} PROPERTIES
+    SKIP_UNITY_BUILD_INCLUSION ON
+    COMPILE_OPTIONS -frounding-math
+    COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+
+# ThreadSanitizer cannot see how a prebuilt oneTBB synchronises.
+if(TILECHECK_SANITIZE MATCHES thread)
+  target_compile_definitions(tilecheck_engine PRIVATE TILECHECK_PLAIN_THREADS)
+endif()

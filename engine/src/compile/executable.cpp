@@ -1,0 +1,78 @@
+#include "tilecheck/engine/executable.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "compile/lowering.h"
+#include "compile/profiler.h"
+#include "float_mode.h"
+#include "runtime/fork_join.h"
+
+namespace tilecheck::engine {
+namespace {
+
+void require_option(std::string_view name, int64_t value, int64_t least, int64_t most) {
+  if (value >= least && value <= most) return;
+  refuse("compile.option", "compile", name, fmt::format("{} to {}", least, most), describe(value));
+}
+
+Setting setting_for(const Target& target, const CompileOptions& options) {
+  require_option("threads", options.threads, 0, 1 << 12);
+  for (const auto& [name, member, most] : kThresholdFields) {
+    require_option(name, options.thresholds.*member, 1, most);
+  }
+  return {kernels_for(options.instruction_set), target,
+          options.threads == 0 ? hardware_threads() : options.threads, options.thresholds};
+}
+
+void require_fit(const Graph& graph) {
+  const auto limit = graph.target().bytes_per_tile;
+  if (!limit) return;
+  const std::vector<int64_t> bytes = bytes_per_tile(graph.variables(), graph.target());
+  const auto fullest = std::ranges::max_element(bytes);
+  if (*fullest <= *limit) return;
+  const auto tile = static_cast<int>(fullest - bytes.begin());
+  throw TileMemoryError({"tile.memory", "compile", fmt::format("tile {}", tile),
+                         fmt::format("at most {} bytes", *limit), describe(*fullest)},
+                        tile);
+}
+
+}  // namespace
+
+struct Executable::Compiled {
+  Machine machine;
+  std::vector<std::shared_ptr<Variable>> variables;
+  Lowered lowered;
+};
+
+Executable::Executable(const Graph& graph, const Program& program, const CompileOptions& options)
+    : compiled_(new Compiled{{setting_for(graph.target(), options)}, graph.variables(), {}}) {
+  require_fit(graph);
+  compiled_->lowered = lower(graph, program, options.fuse, compiled_->machine);
+  compiled_->machine.allocate_scratch();
+}
+
+Executable::Executable(Executable&&) noexcept = default;
+Executable& Executable::operator=(Executable&&) noexcept = default;
+Executable::~Executable() = default;
+
+void Executable::run() {
+  const FloatMode mode;
+  run_all(compiled_->lowered.nodes, compiled_->machine);
+}
+
+Profile Executable::profile() const {
+  const Target& target = compiled_->machine.setting.target;
+  Profile profile = {.bytes_per_tile = bytes_per_tile(compiled_->variables, target)};
+  for (const LoweredSet& set : compiled_->lowered.sets) {
+    profile.compute_sets.push_back(profile_of(set, target));
+  }
+  return profile;
+}
+
+const std::string& Executable::instruction_set() const {
+  return compiled_->machine.setting.kernels.name;
+}
+
+}  // namespace tilecheck::engine

@@ -1,0 +1,169 @@
+// Element-wise arithmetic, clamp and select.
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/arithmetic.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/elements-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilecheck::engine::HWY_NAMESPACE {
+namespace {
+
+template <Arithmetic kOp, class V>
+HWY_INLINE V apply(V x, V y) {
+  if constexpr (kOp == Arithmetic::add) return hn::Add(x, y);
+  if constexpr (kOp == Arithmetic::subtract) return hn::Sub(x, y);
+  if constexpr (kOp == Arithmetic::multiply) return hn::Mul(x, y);
+  if constexpr (kOp == Arithmetic::divide) return hn::Div(x, y);
+}
+
+// f32 has more than twice the bits of f16 and bf16, so rounding through it cannot show.
+template <Arithmetic kOp, class Element>
+HWY_FLATTEN void through_f32(const Params&, void* out, const void* x, const void* y, const void*,
+                             size_t n) {
+  transform(Element(), out, n, [&](size_t i, size_t k) HWY_ATTR {
+    return apply<kOp>(Element::load(x, i, k), Element::load(y, i, k));
+  });
+}
+
+template <Arithmetic kOp>
+void in_f64(const Params&, void* out, const void* x, const void* y, const void*, size_t n) {
+  for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
+    store_at(kDoubles, out, i, apply<kOp>(load_at(kDoubles, x, i), load_at(kDoubles, y, i)));
+  }
+}
+
+// Bytes have no multiply, and Highway's scalar one for 16 bits overflows an int.
+template <class T>
+using ProductTag =
+    Tag<std::conditional_t<(sizeof(T) > 2), T,
+                           std::conditional_t<HWY_TARGET == HWY_SCALAR, uint32_t, uint16_t>>>;
+
+template <Arithmetic kOp, class T>
+void wrapping(const Params&, void* out, const void* x, const void* y, const void*, size_t n) {
+  const std::conditional_t<kOp == Arithmetic::multiply, ProductTag<T>, Tag<T>> d;
+  for (size_t i = 0; i < n; i += hn::Lanes(d)) {
+    store_truncated<T>(d, out, i, apply<kOp>(load_extended<T>(d, x, i), load_extended<T>(d, y, i)));
+  }
+}
+
+template <class T>
+void scaled_sum_wrapping(const Params& params, void* out, const void* x, const void* y, const void*,
+                         size_t n) {
+  const ProductTag<T> d;
+  const auto a = hn::Set(d, static_cast<T>(params.bits));
+  const auto b = hn::Set(d, static_cast<T>(params.more_bits));
+  for (size_t i = 0; i < n; i += hn::Lanes(d)) {
+    store_truncated<T>(
+        d, out, i,
+        hn::Add(hn::Mul(a, load_extended<T>(d, x, i)), hn::Mul(b, load_extended<T>(d, y, i))));
+  }
+}
+
+template <class T>
+void clamp_integer(const Params&, void* out, const void* x, const void* lo, const void* hi,
+                   size_t n) {
+  const Tag<T> d;
+  for (size_t i = 0; i < n; i += hn::Lanes(d)) {
+    store_at(d, out, i, hn::Min(hn::Max(load_at(d, x, i), load_at(d, lo, i)), load_at(d, hi, i)));
+  }
+}
+
+HWY_FLATTEN void clamp_f32(const Params&, void* out, const void* x, const void* lo, const void* hi,
+                           size_t n) {
+  transform(F32(), out, n, [&](size_t i, size_t k) HWY_ATTR {
+    return at_most(at_least(F32::load(x, i, k), F32::load(lo, i, k)), F32::load(hi, i, k));
+  });
+}
+
+HWY_FLATTEN void clamp_f32_fixed(const Params& params, void* out, const void* x, const void*,
+                                 const void*, size_t n) {
+  const Floats lo = as_floats(ints(static_cast<int32_t>(params.bits)));
+  const Floats hi = as_floats(ints(static_cast<int32_t>(params.more_bits)));
+  transform(F32(), out, n, [&](size_t i, size_t k) HWY_ATTR {
+    return at_most(at_least(F32::load(x, i, k), lo), hi);
+  });
+}
+
+// Compares the codes themselves, so that a NaN keeps its bits.
+template <int16_t kInfinity>
+HWY_FLATTEN void clamp_16_bit_float(const Params&, void* out, const void* x, const void* lo,
+                                    const void* hi, size_t n) {
+  const Tag<int16_t> d;
+  using Codes = hn::Vec<Tag<int16_t>>;
+  const auto magnitude = [&](Codes v) HWY_ATTR { return hn::And(v, hn::Set(d, 0x7fff)); };
+  const auto key = [&](Codes v) HWY_ATTR {
+    const Codes sign = hn::BroadcastSignBit(v);
+    return hn::Sub(hn::Xor(magnitude(v), sign), sign);
+  };
+  const auto less = [&](Codes a, Codes b) HWY_ATTR {
+    const auto unordered = hn::Gt(hn::Max(magnitude(a), magnitude(b)), hn::Set(d, kInfinity));
+    return hn::AndNot(unordered, hn::Lt(key(a), key(b)));
+  };
+  for (size_t i = 0; i < n; i += hn::Lanes(d)) {
+    const Codes v = load_at(d, x, i);
+    const Codes low = load_at(d, lo, i);
+    const Codes high = load_at(d, hi, i);
+    const Codes raised = hn::IfThenElse(less(v, low), low, v);
+    store_at(d, out, i, hn::IfThenElse(less(high, raised), high, raised));
+  }
+}
+
+template <class T>
+void select(const Params&, void* out, const void* x, const void* y, const void* condition,
+            size_t n) {
+  const Tag<T> d;
+  for (size_t i = 0; i < n; i += hn::Lanes(d)) {
+    const auto is_false = hn::Eq(load_extended<uint8_t>(d, condition, i), hn::Zero(d));
+    store_at(d, out, i, hn::IfThenElse(is_false, load_at(d, y, i), load_at(d, x, i)));
+  }
+}
+
+template <Arithmetic kOp>
+void install_float_op(Kernels& kernels) {
+  auto& table = kernels.arithmetic[static_cast<size_t>(kOp)];
+  table[Type::f64] = in_f64<kOp>;
+  table[Type::f32] = through_f32<kOp, F32>;
+  table[Type::bf16] = through_f32<kOp, AllBf16>;
+#if TILECHECK_HARDWARE_F16
+  table[Type::f16] = through_f32<kOp, IeeeF16>;
+#endif
+}
+
+template <class T, Arithmetic... kOps>
+void install_wrapping(Kernels& kernels) {
+  for (const Type type : {type_of<T>(), type_of<hwy::MakeSigned<T>>()}) {
+    ((kernels.arithmetic[static_cast<size_t>(kOps)][type] = wrapping<kOps, T>), ...);
+  }
+}
+
+template <class T>
+void install_width(Kernels& kernels) {
+  using Signed = hwy::MakeSigned<T>;
+  install_wrapping<T, Arithmetic::add, Arithmetic::subtract, Arithmetic::multiply>(kernels);
+  kernels.scaled_sum_wrapping[sizeof(T)] = scaled_sum_wrapping<T>;
+  kernels.clamp[type_of<T>()] = clamp_integer<T>;
+  kernels.clamp[type_of<Signed>()] = clamp_integer<Signed>;
+  kernels.select[sizeof(T)] = select<T>;
+}
+
+}  // namespace
+
+void install_arithmetic(Kernels& kernels) {
+  install_float_op<Arithmetic::add>(kernels);
+  install_float_op<Arithmetic::subtract>(kernels);
+  install_float_op<Arithmetic::multiply>(kernels);
+  install_float_op<Arithmetic::divide>(kernels);
+  install_width<uint8_t>(kernels);
+  install_width<uint16_t>(kernels);
+  install_width<uint32_t>(kernels);
+  install_width<uint64_t>(kernels);
+  kernels.clamp[Type::f32] = clamp_f32;
+  kernels.clamp[Type::f16] = clamp_16_bit_float<0x7c00>;
+  kernels.clamp[Type::bf16] = clamp_16_bit_float<0x7f80>;
+  kernels.clamp_f32_fixed = clamp_f32_fixed;
+}
+
+}  // namespace tilecheck::engine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

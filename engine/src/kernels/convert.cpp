@@ -1,0 +1,253 @@
+// Conversions between types, stochastic rounding and the accuracy test.
+
+#include <initializer_list>
+
+#include "float_mode.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/convert.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/elements-inl.h"
+#include "kernels/odd_sum-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilecheck::engine::HWY_NAMESPACE {
+namespace {
+
+template <class From, class To>
+HWY_FLATTEN void convert(const Params& params, void* out, const void* x, const void*, const void*,
+                         size_t n) {
+  const From from{params.from};
+  transform(To{params.to}, out, n, [&](size_t i, size_t k) HWY_ATTR { return from.load(x, i, k); });
+}
+
+template <class From, class To>
+void convert_integer(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
+  const Tag<std::conditional_t<(sizeof(From) > sizeof(To)), From, To>> d;
+  for (size_t i = 0; i < n; i += hn::Lanes(d)) {
+    store_truncated<To>(d, out, i, load_extended<From>(d, x, i));
+  }
+}
+
+template <class From>
+void integer_to_bool(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
+  const Tag<From> d;
+  for (size_t i = 0; i < n; i += hn::Lanes(d)) {
+    const auto is_zero = hn::Eq(load_at(d, x, i), hn::Zero(d));
+    store_truncated<uint8_t>(d, out, i, hn::IfThenZeroElse(is_zero, hn::Set(d, 1)));
+  }
+}
+
+void i32_to_f32(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
+  for (size_t i = 0; i < n; i += hn::Lanes(kInts)) {
+    store_at(kFloats, out, i, hn::ConvertTo(kFloats, load_at(kInts, x, i)));
+  }
+}
+
+void f32_to_i32(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
+  for (size_t i = 0; i < n; i += hn::Lanes(kInts)) {
+    const Floats v = load_at(kFloats, x, i);
+    const Floats below_limit = hn::IfThenElseZero(hn::Lt(v, floats(0x1p31)), v);
+    store_at(kInts, out, i,
+             hn::IfThenElse(hn::RebindMask(kInts, hn::Ge(v, floats(0x1p31))), ints(INT32_MAX),
+                            truncate_bounded(below_limit)));
+  }
+}
+
+void f32_to_f64(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
+  for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
+    store_at(kDoubles, out, i, load_widened(x, i));
+  }
+}
+
+void f64_to_f32(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
+  for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
+    store_at(kHalfFloats, out, i, demote(load_at(kDoubles, x, i)));
+  }
+}
+
+void f64_to_odd_f32(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
+  const FloatMode mode(Direction::upward);
+  for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
+    store_at(kHalfFloats, out, i, demote_to_odd(load_at(kDoubles, x, i)));
+  }
+}
+
+// Whole numbers below 2^51 in magnitude are the low bits of their sum with this.
+constexpr double kUnitPlace = 0x1.8p52;
+
+HWY_INLINE Doubles small_to_double(Longs v) {
+  return hn::Sub(as_doubles(hn::Add(v, bits_of(doubles(kUnitPlace)))), doubles(kUnitPlace));
+}
+
+HWY_INLINE Longs small_to_long(Doubles v) {
+  return hn::Sub(bits_of(hn::Add(v, doubles(kUnitPlace))), bits_of(doubles(kUnitPlace)));
+}
+
+HWY_INLINE Longs low_word(Longs v) { return hn::And(v, longs(0xffffffff)); }
+
+template <class From, bool kToOdd>
+void integer_to_f64(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
+  for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
+    const Longs v = load_extended<From>(kLongs, x, i);
+    if constexpr (sizeof(From) == 4) {
+      store_at(kDoubles, out, i, small_to_double(v));
+    } else {
+      const Longs upper = hn::ShiftRight<32>(v);
+      const Doubles high = hn::Mul(small_to_double(hwy::IsSigned<From>() ? upper : low_word(upper)),
+                                   doubles(0x1p32));
+      const Doubles low = small_to_double(low_word(v));
+      store_at(kDoubles, out, i, kToOdd ? add_to_odd(high, low) : hn::Add(high, low));
+    }
+  }
+}
+
+template <class To>
+void f64_to_integer(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
+  const Doubles lowest = doubles(static_cast<double>(hwy::LimitsMin<To>()));
+  const Doubles beyond = doubles(2 * static_cast<double>(hwy::LimitsMax<To>() / 2 + 1));
+  for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
+    const Doubles v = load_at(kDoubles, x, i);
+    const Doubles whole = hn::Trunc(hn::Max(hn::IfThenElseZero(hn::Lt(v, beyond), v), lowest));
+    const Doubles high = hn::Trunc(hn::Mul(whole, doubles(0x1p-32)));
+    const Longs value = hn::Add(hn::ShiftLeft<32>(small_to_long(high)),
+                                small_to_long(hn::Sub(whole, hn::Mul(high, doubles(0x1p32)))));
+    store_truncated<hwy::MakeUnsigned<To>>(
+        kLongs, out, i,
+        hn::IfThenElse(hn::RebindMask(kLongs, hn::Ge(v, beyond)),
+                       longs(static_cast<int64_t>(hwy::LimitsMax<To>())), value));
+  }
+}
+
+using Words = hn::Rebind<uint32_t, Tag<double>>;
+
+// MurmurHash3's finaliser.
+HWY_INLINE hn::Vec<Words> mix(hn::Vec<Words> v) {
+  v = hn::Mul(hn::Xor(v, hn::ShiftRight<16>(v)), hn::Set(Words(), 0x85ebca6b));
+  v = hn::Mul(hn::Xor(v, hn::ShiftRight<13>(v)), hn::Set(Words(), 0xc2b2ae35));
+  return hn::Xor(v, hn::ShiftRight<16>(v));
+}
+
+// The random bits of each index, over 2^32.
+HWY_INLINE Doubles random_fraction(hn::Vec<Tag<uint64_t>> index, uint64_t key) {
+  const Words d;
+  const auto low = hn::Xor(hn::TruncateTo(d, index), hn::Set(d, static_cast<uint32_t>(key)));
+  const auto high = hn::Add(hn::TruncateTo(d, hn::ShiftRight<32>(index)),
+                            hn::Set(d, static_cast<uint32_t>(key >> 32)));
+  const auto bits = hn::PromoteTo(Tag<uint64_t>(), mix(hn::Add(mix(low), high)));
+  return hn::Mul(small_to_double(hn::BitCast(kLongs, bits)), doubles(0x1p-32));
+}
+
+void round_stochastically(const Params& params, void* out, const void* x, const void* indices,
+                          const void*, size_t n) {
+  const uint64_t key = *static_cast<const uint64_t*>(params.table);
+  const Doubles least_normal = doubles(params.a);
+  const Longs fraction_bits = longs(static_cast<int64_t>(params.bits) << 52);
+  const Longs one = bits_of(doubles(1));
+  for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
+    const Doubles v = load_at(kDoubles, x, i);
+    // Values beyond these bounds are far outside every format, and stay so.
+    const auto moves =
+        hn::And(hn::Gt(hn::Abs(v), doubles(0x1p-300)), hn::Lt(hn::Abs(v), doubles(0x1p300)));
+    const Doubles magnitude = hn::IfThenElseZero(moves, hn::Abs(v));
+    const Longs binade = hn::And(bits_of(hn::Max(magnitude, least_normal)), longs(0x7ffLL << 52));
+    const Longs gap = hn::Sub(binade, fraction_bits);
+    const Doubles gaps = hn::Mul(magnitude, as_doubles(hn::Add(hn::Sub(one, gap), one)));
+    const Doubles below = hn::Trunc(gaps);
+    const Doubles random = random_fraction(load_at(Tag<uint64_t>(), indices, i), key);
+    const auto up = hn::Ge(hn::Sub(gaps, below), hn::Sub(doubles(1), random));
+    const Doubles moved =
+        hn::Mul(hn::Add(below, hn::IfThenElseZero(up, doubles(1))), as_doubles(gap));
+    store_at(kDoubles, out, i, hn::IfThenElse(moves, hn::CopySignToAbs(moved, v), v));
+  }
+}
+
+// Both products are exact, and the last subtraction is too unless its sign is beyond doubt.
+void within_tolerance(const Params& params, void* out, const void* x, const void* y, const void*,
+                      size_t n) {
+  const Doubles high = doubles(params.a);
+  const Doubles low = doubles(params.b);
+  for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
+    const Doubles value = load_widened(x, i);
+    const Doubles rounded = load_widened(y, i);
+    const Doubles error = hn::Abs(hn::Sub(rounded, value));
+    const auto within =
+        hn::Lt(hn::Sub(error, hn::Mul(hn::Abs(value), high)), hn::Mul(hn::Abs(value), low));
+    store_truncated<uint8_t>(kLongs, out, i,
+                             hn::IfThenElseZero(hn::RebindMask(kLongs, within), longs(1)));
+  }
+}
+
+template <class T>
+void install_integer(Kernels& kernels) {
+  using Unsigned = hwy::MakeUnsigned<T>;
+  auto& to = kernels.convert[type_of<T>()];
+  to[Type::boolean] = integer_to_bool<Unsigned>;
+  const auto install = [&]<class To>(To) {
+    if constexpr (sizeof(To) != sizeof(T)) {
+      using From = std::conditional_t<(sizeof(To) > sizeof(T)), T, Unsigned>;
+      to[type_of<To>()] = to[type_of<hwy::MakeSigned<To>>()] = convert_integer<From, To>;
+    }
+  };
+  install(uint8_t{});
+  install(uint16_t{});
+  install(uint32_t{});
+  install(uint64_t{});
+
+  if constexpr (sizeof(T) <= 2) {
+    to[Type::f32] = convert<SmallInteger<T>, F32>;
+    kernels.convert[Type::f32][type_of<T>()] = convert<F32, SmallInteger<T>>;
+  } else {
+    to[Type::f64] = integer_to_f64<T, false>;
+    kernels.convert[Type::f64][type_of<T>()] = f64_to_integer<T>;
+  }
+}
+
+template <class... T>
+void install_integers(Kernels& kernels) {
+  (install_integer<T>(kernels), ...);
+}
+
+}  // namespace
+
+void install_conversions(Kernels& kernels) {
+  auto& table = kernels.convert;
+  install_integers<int8_t, uint8_t, int16_t, uint16_t, int32_t, uint32_t, int64_t, uint64_t>(
+      kernels);
+  table[Type::boolean] = table[Type::u8];
+  table[Type::i32][Type::f32] = i32_to_f32;
+  table[Type::f32][Type::i32] = f32_to_i32;
+  table[Type::f32][Type::boolean] = convert<F32, Bool>;
+  table[Type::f32][Type::f64] = f32_to_f64;
+  table[Type::f64][Type::f32] = f64_to_f32;
+  kernels.convert_to_odd[Type::f64][Type::f32] = f64_to_odd_f32;
+  kernels.convert_to_odd[Type::i64][Type::f64] = integer_to_f64<int64_t, true>;
+  kernels.convert_to_odd[Type::u64][Type::f64] = integer_to_f64<uint64_t, true>;
+
+  table[Type::f32][Type::f16] = convert<F32, Minifloat<uint16_t>>;
+  table[Type::f32][Type::bf16] = convert<F32, Bf16>;
+  table[Type::bf16][Type::f32] = convert<Bf16, F32>;
+  table[Type::f32][Type::e8m0] = convert<F32, E8m0>;
+  table[Type::e8m0][Type::f32] = convert<E8m0, F32>;
+  kernels.convert_ieee[Type::f32][Type::bf16] = convert<F32, IeeeBf16>;
+#if TILECHECK_HARDWARE_F16
+  table[Type::f16][Type::f32] = convert<IeeeF16, F32>;
+  kernels.convert_ieee[Type::f32][Type::f16] = convert<F32, IeeeF16>;
+  kernels.convert_ieee[Type::bf16][Type::f16] = convert<Bf16, IeeeF16>;
+  kernels.convert_ieee[Type::f16][Type::bf16] = convert<IeeeF16, IeeeBf16>;
+#else
+  table[Type::f16][Type::f32] = convert<Minifloat<uint16_t>, F32>;
+#endif
+  for (const Type byte : {Type::e5m2, Type::e4m3fn, Type::e4m3fnuz, Type::e5m2fnuz, Type::e2m1,
+                          Type::e2m3, Type::e3m2}) {
+    table[Type::f32][byte] = convert<F32, Minifloat<uint8_t>>;
+    table[byte][Type::f32] = convert<Minifloat<uint8_t>, F32>;
+  }
+
+  kernels.round_stochastically = round_stochastically;
+  kernels.within_tolerance = within_tolerance;
+}
+
+}  // namespace tilecheck::engine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,269 @@
+// Readers widen elements to f32 exactly, and writers round f32 to elements. A kernel is a formula
+// between them. It is included once for each target.
+#if defined(TILECHECK_ELEMENTS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TILECHECK_ELEMENTS_INL_H
+#undef TILECHECK_ELEMENTS_INL_H
+#else
+#define TILECHECK_ELEMENTS_INL_H
+#endif
+
+#include "kernels/kernels.h"
+#include "kernels/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilecheck::engine::HWY_NAMESPACE {
+
+// Each class below is made from a Codec and has some of these members:
+//
+//   Floats load(array, i, k)          Vector k of the granule that starts at element i.
+//   void store(array, i, v0 ... v3)   That granule.
+//   Ints round(v)                     The codes, or something else that is equal just if they are.
+
+inline constexpr int32_t kMagnitudeMask = 0x7fffffff;
+inline constexpr int32_t kExponentMask = 0x7f800000;
+inline constexpr int32_t kExponentOne = 1 << 23;
+
+HWY_INLINE size_t granule() { return 4 * hn::Lanes(kFloats); }
+HWY_INLINE size_t start_of(size_t i, size_t k) { return i + k * hn::Lanes(kFloats); }
+HWY_INLINE Ints magnitude_of(Floats v) { return hn::And(bits_of(v), ints(kMagnitudeMask)); }
+
+// Stores formula(i, k) for each vector.
+template <class Writer, class Formula>
+HWY_INLINE void transform(const Writer& writer, void* out, size_t n, Formula formula) {
+  for (size_t i = 0; i < n; i += granule()) {
+    writer.store(out, i, formula(i, 0), formula(i, 1), formula(i, 2), formula(i, 3));
+  }
+}
+
+struct Stateless {
+  explicit Stateless(const Codec& /*codec*/ = {}) {}
+};
+
+struct F32 : Stateless {
+  using Stateless::Stateless;
+
+  static HWY_INLINE Floats load(const void* array, size_t i, size_t k) {
+    return load_at(kFloats, array, start_of(i, k));
+  }
+  static HWY_INLINE void store(void* array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
+    store_at(kFloats, array, start_of(i, 0), v0);
+    store_at(kFloats, array, start_of(i, 1), v1);
+    store_at(kFloats, array, start_of(i, 2), v2);
+    store_at(kFloats, array, start_of(i, 3), v3);
+  }
+};
+
+// An 8- or 16-bit integer.
+template <class T>
+struct SmallInteger : Stateless {
+  using Stateless::Stateless;
+
+  static HWY_INLINE Floats load(const void* array, size_t i, size_t k) {
+    return hn::ConvertTo(kFloats, load_extended<T>(kInts, array, start_of(i, k)));
+  }
+  static HWY_INLINE Ints round(Floats v) {
+    Floats bounded = at_most(hn::IfThenElseZero(hn::Eq(v, v), v), floats(hwy::LimitsMax<T>()));
+    return truncate_bounded(bounded);
+  }
+  static HWY_INLINE void store(void* array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
+    store_saturated(static_cast<T*>(array) + i, round(v0), round(v1), round(v2), round(v3));
+  }
+};
+
+struct Bool : Stateless {
+  using Stateless::Stateless;
+
+  static HWY_INLINE Ints round(Floats v) { return hn::Min(magnitude_of(v), ints(1)); }
+  static HWY_INLINE void store(void* array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
+    store_saturated(static_cast<uint8_t*>(array) + i, round(v0), round(v1), round(v2), round(v3));
+  }
+};
+
+// Rounds the bits of an f32 that is not NaN to nearest even in their upper half.
+HWY_INLINE Ints round_upper_half(Ints bits) {
+  const Ints last_kept = hn::And(hn::ShiftRight<16>(bits), ints(1));
+  return hn::Add(hn::Add(bits, ints(0x7fff)), last_kept);
+}
+
+// Gives a signed format's special values and sign to the codes that `rounder` makes of magnitudes.
+template <class Code, class Rounder>
+HWY_INLINE void store_with_specials(const Codec& codec, Code* to, Floats v0, Floats v1, Floats v2,
+                                    Floats v3, Rounder rounder) {
+  const auto with_sign = [&](Ints code, Floats v) HWY_ATTR {
+    const Ints sign = hn::And(hn::BroadcastSignBit(bits_of(v)), ints(1 << codec.sign_position));
+    return hn::IfThenZeroElse(hn::Eq(code, ints(codec.unsigned_zero)), hn::Or(code, sign));
+  };
+  const auto ordinary = [&](Floats v) HWY_ATTR { return with_sign(rounder(magnitude_of(v)), v); };
+  const auto any_value = [&](Floats v) HWY_ATTR {
+    const Ints magnitude = magnitude_of(v);
+    Ints code = hn::IfThenElse(hn::Gt(magnitude, ints(codec.overflow_limit)),
+                               ints(codec.for_overflow), rounder(magnitude));
+    code = hn::IfThenElse(hn::Eq(magnitude, ints(kExponentMask)), ints(codec.for_infinity), code);
+    return hn::IfThenElse(hn::Gt(magnitude, ints(kExponentMask)), ints(codec.for_nan),
+                          with_sign(code, v));
+  };
+  const Ints greatest = hn::Max(hn::Max(magnitude_of(v0), magnitude_of(v1)),
+                                hn::Max(magnitude_of(v2), magnitude_of(v3)));
+  if (HWY_UNLIKELY(any(kInts, hn::Gt(greatest, ints(codec.overflow_limit))))) {
+    store_saturated(to, any_value(v0), any_value(v1), any_value(v2), any_value(v3));
+  } else {
+    store_saturated(to, ordinary(v0), ordinary(v1), ordinary(v2), ordinary(v3));
+  }
+}
+
+// Any signed format whose range lies well inside f32's, in any overflow mode.
+template <class Code>
+struct Minifloat {
+  HWY_INLINE Floats load(const void* array, size_t i, size_t k) const {
+    const Ints code = load_extended<Code>(kInts, array, start_of(i, k));
+    const Ints magnitude = hn::And(code, ints((1 << codec.sign_position) - 1));
+    const Floats as_normal = as_floats(hn::Add(hn::ShiftLeftSame(magnitude, codec.dropped_bits),
+                                               ints(codec.least_normal - kExponentOne)));
+    // This is the lesser of the two just when the exponent field is zero.
+    const Floats as_subnormal =
+        hn::Sub(hn::Add(as_normal, as_normal), as_floats(ints(codec.least_normal)));
+    const Ints special =
+        hn::Or(hn::IfThenElseZero(hn::Gt(magnitude, ints(codec.largest)), ints(kExponentMask)),
+               hn::VecFromMask(kInts, hn::Eq(code, ints(codec.nan))));
+    const Ints sign =
+        hn::AndNot(ints(kMagnitudeMask), hn::ShiftLeftSame(code, 31 - codec.sign_position));
+    return as_floats(hn::Or(hn::Or(bits_of(hn::Min(as_normal, as_subnormal)), sign), special));
+  }
+
+  HWY_INLINE void store(void* array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) const {
+    const auto rounder = [&](Ints magnitude) HWY_ATTR {
+      // Adding a power of two whose last place is the format's gap leaves the count of gaps in
+      // the low bits of the sum.
+      const Ints binade =
+          hn::Max(hn::And(magnitude, ints(kExponentMask)), ints(codec.least_normal));
+      const Ints power = hn::Add(binade, ints(codec.dropped_bits * kExponentOne));
+      const Ints gaps = hn::Sub(bits_of(hn::Add(as_floats(magnitude), as_floats(power))), power);
+      return hn::Add(
+          gaps, hn::ShiftRightSame(hn::Sub(binade, ints(codec.least_normal)), codec.dropped_bits));
+    };
+    store_with_specials(codec, static_cast<Code*>(array) + i, v0, v1, v2, v3, rounder);
+  }
+
+  Codec codec;
+};
+
+// In any overflow mode.
+struct Bf16 {
+  static HWY_INLINE Floats load(const void* array, size_t i, size_t k) {
+    return as_floats(hn::ShiftLeft<16>(load_extended<uint16_t>(kInts, array, start_of(i, k))));
+  }
+  HWY_INLINE void store(void* array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) const {
+    store_with_specials(codec, static_cast<uint16_t*>(array) + i, v0, v1, v2, v3,
+                        [](Ints magnitude)
+                            HWY_ATTR { return hn::ShiftRight<16>(round_upper_half(magnitude)); });
+  }
+
+  Codec codec;
+};
+
+struct IeeeBf16 : Stateless {
+  using Stateless::Stateless;
+
+  static HWY_INLINE Floats load(const void* array, size_t i, size_t k) {
+    return Bf16::load(array, i, k);
+  }
+  static HWY_INLINE Ints round(Floats v) {
+    return hn::ShiftRight<16>(round_upper_half(bits_of(v)));
+  }
+  static HWY_INLINE Floats without_payload(Floats v) {
+    return hn::IfThenElse(hn::IsNaN(v), as_floats(ints(0x7fc00000)), v);
+  }
+  static HWY_INLINE void store(void* array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
+    if (HWY_UNLIKELY(any(kFloats, hn::IsNaN(hn::Add(hn::Add(v0, v1), hn::Add(v2, v3)))))) {
+      v0 = without_payload(v0);
+      v1 = without_payload(v1);
+      v2 = without_payload(v2);
+      v3 = without_payload(v3);
+    }
+    store_saturated(static_cast<int16_t*>(array) + i, round(v0), round(v1), round(v2), round(v3));
+  }
+};
+
+#if HWY_TARGET == HWY_SCALAR
+using AllBf16 = IeeeBf16;
+#else
+// For arithmetic whose arrays are all bf16, under Overflow::ieee. It takes even elements, then odd
+// ones, which needs no shuffle. Such arithmetic makes no NaN whose payload could round away.
+struct AllBf16 : Stateless {
+  using Stateless::Stateless;
+
+  static HWY_INLINE Ints upper_half(Ints bits) { return hn::AndNot(ints(0xffff), bits); }
+  static HWY_INLINE Floats load(const void* array, size_t i, size_t k) {
+    const hn::Repartition<uint16_t, Tag<int32_t>> d;
+    const Ints pairs = hn::BitCast(kInts, load_at(d, array, start_of(i, k & 2)));
+    return as_floats(k % 2 == 0 ? hn::ShiftLeft<16>(pairs) : upper_half(pairs));
+  }
+  static HWY_INLINE Ints round(Floats v) { return upper_half(round_upper_half(bits_of(v))); }
+  static HWY_INLINE void store_pairs(void* array, size_t i, Floats even, Floats odd) {
+    const hn::Repartition<uint16_t, Tag<int32_t>> d;
+    const auto low = hn::BitCast(d, hn::ShiftRight<16>(round_upper_half(bits_of(even))));
+    store_at(d, array, i, hn::OddEven(hn::BitCast(d, round_upper_half(bits_of(odd))), low));
+  }
+  static HWY_INLINE void store(void* array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
+    store_pairs(array, i, v0, v1);
+    store_pairs(array, start_of(i, 2), v2, v3);
+  }
+};
+#endif
+
+#if TILECHECK_HARDWARE_F16
+struct IeeeF16 : Stateless {
+  using Stateless::Stateless;
+  using Halves = hn::Rebind<hwy::float16_t, Tag<float>>;
+
+  static HWY_INLINE Floats load(const void* array, size_t i, size_t k) {
+    return hn::PromoteTo(kFloats, load_at(Halves(), array, start_of(i, k)));
+  }
+  static HWY_INLINE auto round(Floats v) {
+    return hn::BitCast(hn::Rebind<int16_t, Tag<float>>(), hn::DemoteTo(Halves(), v));
+  }
+  static HWY_INLINE void store(void* array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
+    const hn::Rebind<int16_t, Tag<float>> d;
+    store_at(d, array, start_of(i, 0), round(v0));
+    store_at(d, array, start_of(i, 1), round(v1));
+    store_at(d, array, start_of(i, 2), round(v2));
+    store_at(d, array, start_of(i, 3), round(v3));
+  }
+};
+#endif
+
+// Powers of two, with no sign and no zero.
+struct E8m0 {
+  // The least of them is a subnormal of f32.
+  static constexpr int32_t kLeast = kExponentOne / 2;
+
+  HWY_INLINE Floats load(const void* array, size_t i, size_t k) const {
+    const Ints code = load_extended<uint8_t>(kInts, array, start_of(i, k));
+    const Ints nan = hn::VecFromMask(kInts, hn::Eq(code, ints(codec.nan)));
+    return as_floats(hn::Or(hn::Max(hn::ShiftLeft<23>(code), ints(kLeast)), nan));
+  }
+  HWY_INLINE Ints round(Floats v) const {
+    const Ints magnitude = magnitude_of(v);
+    Ints code = hn::ShiftRight<23>(hn::Add(hn::Min(magnitude, ints(kExponentMask)), ints(kLeast)));
+    const auto choose = [&](auto mask, int32_t chosen)
+                            HWY_ATTR { code = hn::IfThenElse(mask, ints(chosen), code); };
+    choose(hn::Lt(magnitude, ints(kLeast / 2 * 3)), 0);
+    choose(hn::Lt(magnitude, ints(kLeast / 4 * 3)), codec.for_underflow);
+    choose(hn::Gt(magnitude, ints(codec.overflow_limit)), codec.for_overflow);
+    choose(hn::Eq(magnitude, ints(kExponentMask)), codec.for_infinity);
+    choose(hn::Or(hn::Gt(magnitude, ints(kExponentMask)), hn::Lt(bits_of(v), ints(0))),
+           codec.for_nan);
+    choose(hn::Eq(magnitude, ints(0)), codec.for_zero);
+    return code;
+  }
+  HWY_INLINE void store(void* array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) const {
+    store_saturated(static_cast<uint8_t*>(array) + i, round(v0), round(v1), round(v2), round(v3));
+  }
+
+  Codec codec;
+};
+
+}  // namespace tilecheck::engine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

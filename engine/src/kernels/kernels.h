@@ -1,0 +1,134 @@
+// The kernels of one instruction set, as a table. No other header of this folder leaves it.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "kernels/codec.h"
+#include "tilecheck/engine/types.h"
+
+namespace tilecheck::engine {
+
+// What a kernel needs besides its arrays. The table below says which members each one reads.
+struct Params {
+  double a = 0;
+  double b = 0;
+  uint64_t bits = 0;
+  uint64_t more_bits = 0;
+  const void* table = nullptr;
+  Codec from;
+  Codec to;
+};
+
+// Makes n elements of out from those of x, y and z. It may read and write up to the next multiple
+// of Kernels::granule, so it has no tail loop. An input with out's element size may be out itself.
+// It starts and ends in the default floating-point mode.
+using Kernel = void (*)(const Params& params, void* out, const void* x, const void* y,
+                        const void* z, size_t n);
+
+inline constexpr int kMaxGranule = 64;
+
+template <class T>
+struct ByType {
+  T& operator[](Type type) { return entries[static_cast<size_t>(type)]; }
+  const T& operator[](Type type) const { return entries[static_cast<size_t>(type)]; }
+  std::array<T, kTypeCount> entries = {};
+};
+
+// Indexed by an element size of 1, 2, 4 or 8.
+template <class T>
+using BySize = std::array<T, 9>;
+
+enum class Arithmetic : uint8_t { add, subtract, multiply, divide };
+
+// Rows and columns of elements, with strides in bytes.
+struct Grid {
+  std::byte* data;
+  int64_t row_stride;
+  int64_t column_stride;
+};
+
+// A histogram's levels as keys: integers in the order of the values, with NaN above them all.
+struct LevelTable {
+  // How to make the key of a code.
+  int32_t magnitude_mask;
+  int32_t sign_mask;          // 0 to take magnitudes.
+  int32_t largest_magnitude;  // That is not NaN.
+  int32_t unordered_code;     // A NaN that has no magnitude above that one, or kNoCode.
+
+  const int32_t* keys;  // Followed by INT32_MAX, as far as a search reaches.
+  int64_t count;
+
+  // A key is held to [lowest, highest], and its bucket is (key - lowest) >> shift. Its bin is one
+  // of the 2^steps from first_bins[bucket].
+  int32_t lowest;
+  int32_t highest;
+  int shift;
+  int steps;
+  const uint16_t* first_bins;
+};
+
+// A histogram is counted this many times over, so that a run of equal values does not stall.
+inline constexpr int kCountsPerBin = 4;
+
+// "To odd" means truncated, with the last bit set if that lost anything. A value so rounded, with
+// two bits to spare, rounds again as the exact one would. A null entry means no such kernel.
+struct Kernels {
+  std::string name;
+  int64_t granule = 0;
+
+  // [from][to], with Params::from and Params::to.
+  ByType<ByType<Kernel>> convert;
+  ByType<ByType<Kernel>> convert_ieee;    // Faster, for Overflow::ieee only.
+  ByType<ByType<Kernel>> convert_to_odd;  // f64 to f32, and 64-bit integers to f64.
+  // Moves f64 x at random onto the grid with Params::bits fraction bits whose least normal is
+  // Params::a. y holds u64 indices, and Params::table points to the 64-bit key.
+  Kernel round_stochastically = nullptr;
+  // Whether |y - x| < |x| * (Params::a + Params::b), for f32. Each part has at most 29 bits.
+  Kernel within_tolerance = nullptr;
+
+  // Floats follow Overflow::ieee.
+  std::array<ByType<Kernel>, 4> arithmetic;
+  ByType<Kernel> clamp;              // x, lo, hi.
+  Kernel clamp_f32_fixed = nullptr;  // Between the codes in Params::bits and Params::more_bits.
+  BySize<Kernel> select = {};        // x, y, condition.
+  BySize<Kernel> copy = {};
+  BySize<Kernel> fill = {};  // With Params::bits.
+
+  // Params::a * x + Params::b * y, plus x if Params::bits is 1. The scales are f32 values.
+  Kernel scaled_sum_to_odd = nullptr;  // In f64, of f32 values.
+  ByType<Kernel> scaled_sum;           // Under Overflow::ieee.
+  // x + Params::b * y, as [x][y], under Overflow::ieee.
+  ByType<ByType<Kernel>> add_scaled;
+  Kernel add_scaled_f32_to_odd = nullptr;
+  Kernel scale_f16 = nullptr;  // Params::b * x, under Overflow::ieee.
+  // Params::bits * x + Params::more_bits * y.
+  BySize<Kernel> scaled_sum_wrapping = {};
+
+  // The variance conversions of f32 values in f64, with epsilon in Params::a. The result rounds as
+  // the exact one would, to Params::bits fraction bits with the least normal Params::b.
+  Kernel to_inv_std_dev = nullptr;
+  Kernel to_variance = nullptr;
+
+  // These add exactly n elements of x to the u64 counts in out, which has kCountsPerBin for each
+  // bin. Params::table is a LevelTable.
+  BySize<Kernel> count_by_comparing = {};
+  BySize<Kernel> count_by_searching = {};
+  // Adds exactly n values to their sums.
+  void (*accumulate)(double* sums, const float* values, size_t n) = nullptr;
+
+  // Copies between grids that do not overlap. It has ways for broadcast, reversed and transposed
+  // ones.
+  BySize<void (*)(Grid to, Grid from, int64_t rows, int64_t columns)> copy_grid = {};
+  // Copies past the cache. A thread calls end_streaming before another reads the result.
+  void (*stream)(std::byte* to, const std::byte* from, size_t bytes) = nullptr;
+  void (*end_streaming)() = nullptr;
+};
+
+// An empty name means the best. Throws BuildError for one that this machine cannot run.
+const Kernels& kernels_for(std::string_view instruction_set);
+
+}  // namespace tilecheck::engine

@@ -1,0 +1,57 @@
+#include "ops/exact_sum.h"
+
+#include <bit>
+#include <cmath>
+
+namespace tilecheck::engine {
+
+void ExactSum::add(double value) {
+  if (value == 0 || !std::isfinite(value)) {
+    special_ += value;
+    worst_term_ += std::abs(value);
+    return;
+  }
+  special_ += 0.0;
+  const auto bits = std::bit_cast<uint64_t>(value);
+  const int position = static_cast<int>(bits >> 52 & 0x7ff) - 1075 - kLowestExponent;
+  const Int128 magnitude = Int128{bits << 12 >> 12 | uint64_t{1} << 52} << position % 64;
+  const Int128 term = value < 0 ? -magnitude : magnitude;
+  limbs_[position / 64] += static_cast<uint64_t>(term);
+  limbs_[position / 64 + 1] += term >> 64;
+}
+
+void ExactSum::add(const ExactSum& other) {
+  for (size_t i = 0; i < limbs_.size(); ++i) limbs_[i] += other.limbs_[i];
+  special_ += other.special_;
+  worst_term_ += other.worst_term_;
+}
+
+double ExactSum::to_odd() const {
+  if (special_ != 0) return special_;
+
+  std::array<uint64_t, std::tuple_size_v<decltype(limbs_)>> words = {};
+  const auto carry_through = [&](int sign) {
+    Int128 carry = 0;
+    for (size_t i = 0; i < words.size(); ++i, carry >>= 64) {
+      words[i] = static_cast<uint64_t>(carry += sign * limbs_[i]);
+    }
+    return carry;
+  };
+  const int sign = carry_through(1) < 0 ? -1 : 1;
+  if (sign < 0) carry_through(sign);
+
+  // No f32 reaches down into the lowest word.
+  int top = static_cast<int>(words.size()) - 1;
+  while (top > 0 && words[top] == 0) --top;
+  if (top == 0) return special_;
+
+  const __uint128_t leading = __uint128_t{words[top]} << 64 | words[top - 1];
+  const int dropped = 128 - std::countl_zero(words[top]) - 53;
+  bool inexact = leading << (128 - dropped) != 0;
+  for (int i = 0; i < top - 1; ++i) inexact |= words[i] != 0;
+  const uint64_t significand = static_cast<uint64_t>(leading >> dropped) | (inexact ? 1 : 0);
+  return sign *
+         std::ldexp(static_cast<double>(significand), kLowestExponent + 64 * (top - 1) + dropped);
+}
+
+}  // namespace tilecheck::engine

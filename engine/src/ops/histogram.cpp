@@ -1,0 +1,186 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "graph/even_split.h"
+#include "ops/op.h"
+#include "runtime/recipe.h"
+
+namespace tilecheck::engine {
+namespace {
+
+constexpr std::string_view kHistogram = "histogram";
+enum OperandNumber : uint8_t { kX, kLevels, kOut };
+
+LevelTable keys_for(Type type) {
+  const TypeRecord& record = record_of(type);
+  const uint32_t sign = uint32_t{1} << record.sign_position();
+  return {.magnitude_mask = static_cast<int32_t>(sign - 1),
+          .sign_mask = record.has_sign ? static_cast<int32_t>(sign) : 0,
+          .largest_magnitude = std::max(record.largest, record.infinity),
+          .unordered_code = record.nan};
+}
+
+class Counting final : public Reduction {
+ public:
+  Counting(const Setting& setting, int shares, const Tensor& x, const Tensor& out,
+           const HistogramOptions& options)
+      : kernels_(setting.kernels),
+        options_(options),
+        out_type_(out.type()),
+        bins_(out.elements()),
+        compares_(bins_ - 1 <= setting.thresholds.histogram_compared_levels),
+        // A search may look as far again past the last level, twice over.
+        keys_(3 * bins_, INT32_MAX),
+        // Padded, so that threads share no cache line.
+        counts_(shares, std::vector<uint64_t>(bins_ * kCountsPerBin + 16)),
+        totals_(round_up(bins_, kMaxGranule)),
+        old_totals_(totals_.size()) {
+    // A table much longer than the data would cost more to fill than it saves.
+    const int64_t buckets = std::min(setting.thresholds.histogram_buckets, 16 * x.elements());
+    if (!compares_) first_bins_.resize(std::max<int64_t>(buckets, 2));
+  }
+
+  void plan(Recipe& recipe) override {
+    recipe.require_same_metadata(kLevels, kX);
+    const Type type = recipe.format(kX).type;
+    table_ = keys_for(type);
+    read_levels(recipe.data(kLevels), size_of(type));
+    if (options_.absolute) table_.sign_mask = 0;
+    if (!compares_) fill_buckets();
+
+    Chain& chain = recipe.chain();
+    const auto& kernel = compares_ ? kernels_.count_by_comparing : kernels_.count_by_searching;
+    chain.end(chain.emit(kernel[size_of(type)], {.table = &table_}, Type::u64, recipe.input(kX)),
+              kResultSlot);
+  }
+
+  void* start(int share) override {
+    std::ranges::fill(counts_[share], 0);
+    return counts_[share].data();
+  }
+
+  void finish(std::span<std::byte* const> whole_operands) override {
+    std::byte* out = whole_operands[kOut];
+    if (out_type_ == Type::f32) return store_floats(reinterpret_cast<float*>(out));
+    out_type_ == Type::u32 ? store_integers(reinterpret_cast<uint32_t*>(out))
+                           : store_integers(reinterpret_cast<uint64_t*>(out));
+  }
+
+ private:
+  void read_levels(const std::byte* levels, int size) {
+    table_.keys = keys_.data();
+    table_.count = bins_ - 1;
+    for (int64_t i = 0; i < table_.count; ++i) {
+      int32_t code = 0;
+      std::memcpy(&code, levels + i * size, size);
+      const int32_t magnitude = code & table_.magnitude_mask;
+      keys_[i] = (code & table_.sign_mask) != 0 ? -magnitude : magnitude;
+      const bool is_nan = magnitude > table_.largest_magnitude || code == table_.unordered_code;
+      if (is_nan || (i > 0 && keys_[i] < keys_[i - 1])) {
+        refuse_run("histogram.order", kHistogram, "levels", "no NaN and no decrease",
+                   fmt::format("{} at index {}", is_nan ? "NaN" : "a decrease", i));
+      }
+    }
+  }
+
+  void fill_buckets() {
+    table_.lowest = keys_[0] - 1;
+    table_.highest = keys_[table_.count - 1];
+    const int64_t span = int64_t{table_.highest} - table_.lowest;
+    while (span >> table_.shift >= std::ssize(first_bins_)) ++table_.shift;
+
+    // Level i is at or below the whole of each bucket from `bucket_after(i)` on.
+    const int64_t buckets = (span >> table_.shift) + 1;
+    const auto bucket_after = [&](int64_t i) {
+      return divide_up(int64_t{keys_[i]} - table_.lowest, int64_t{1} << table_.shift);
+    };
+    int64_t widest = 0;
+    int64_t filled = 0;
+    int64_t first_bin = 0;
+    for (int64_t bin = 0; bin <= table_.count; ++bin) {
+      const int64_t end = bin < table_.count ? bucket_after(bin) : buckets;
+      if (end > filled) first_bin = std::min<int64_t>(bin, UINT16_MAX);
+      std::fill(first_bins_.begin() + filled, first_bins_.begin() + end, first_bin);
+      filled = end;
+      // A bucket of one key has no level inside it.
+      widest = std::max(widest, bin + (table_.shift > 0 && bin < table_.count ? 1 : 0) - first_bin);
+      if (table_.shift == 0 && bin <= UINT16_MAX) widest = 0;
+    }
+    table_.steps = std::bit_width<uint64_t>(widest);
+    table_.first_bins = first_bins_.data();
+  }
+
+  uint64_t count_in(int64_t bin) const {
+    uint64_t count = 0;
+    for (const auto& share : counts_) {
+      for (int copy = 0; copy < kCountsPerBin; ++copy) count += share[bin * kCountsPerBin + copy];
+    }
+    return count;
+  }
+
+  template <class T>
+  void store_integers(T* out) const {
+    const auto total = [&](int64_t bin) {
+      return Int128{options_.accumulate ? out[bin] : 0} + count_in(bin);
+    };
+    for (int64_t bin = 0; bin < bins_; ++bin) {
+      if (total(bin) <= std::numeric_limits<T>::max()) continue;
+      refuse_run("histogram.count", kHistogram, "out",
+                 fmt::format("counts that fit {}", name_of(out_type_)),
+                 fmt::format("{} in bin {}", total(bin), bin));
+    }
+    for (int64_t bin = 0; bin < bins_; ++bin) out[bin] = static_cast<T>(total(bin));
+  }
+
+  void store_floats(float* out) {
+    for (int64_t bin = 0; bin < bins_; ++bin) {
+      totals_[bin] = static_cast<double>(count_in(bin));
+      old_totals_[bin] = options_.accumulate ? out[bin] : 0;
+    }
+    kernels_.scaled_sum_to_odd({.a = 1, .b = 1}, totals_.data(), totals_.data(), old_totals_.data(),
+                               nullptr, bins_);
+    for (int64_t bin = 0; bin < bins_; ++bin) out[bin] = static_cast<float>(totals_[bin]);
+  }
+
+  const Kernels& kernels_;
+  HistogramOptions options_;
+  Type out_type_;
+  int64_t bins_;
+  bool compares_;
+  LevelTable table_ = {};
+  std::vector<int32_t> keys_;
+  std::vector<uint16_t> first_bins_;
+  std::vector<std::vector<uint64_t>> counts_;  // By share.
+  std::vector<double> totals_;
+  std::vector<double> old_totals_;
+};
+
+}  // namespace
+
+void histogram(Steps& steps, const Tensor& x, const Tensor& levels, const Tensor& out,
+               const HistogramOptions& options) {
+  const Rule types = {"histogram.type", kHistogram};
+  const Type counter = out.type();
+  types.type("x", x, is_float(x.type()) && x.type() != Type::f64, "a float other than f64");
+  types.type_as("levels", levels, x);
+  types.type("out", out, counter == Type::u32 || counter == Type::u64 || counter == Type::f32,
+             "u32, u64 or f32");
+  const Rule shapes = {"histogram.shape", kHistogram};
+  shapes.shape("levels", levels, {levels.elements()});
+  shapes.shape("out", out, {levels.elements() + 1});
+
+  append(steps,
+         {.name = std::string(kHistogram),
+          .shape = x.shape(),
+          .operands = {{"x", x},
+                       {"levels", levels, Access::read, true},
+                       {"out", out, options.accumulate ? Access::update : Access::write, true}},
+          .reduction = [=](const Setting& setting, int shares) {
+            return std::make_unique<Counting>(setting, shares, x, out, options);
+          }});
+}
+
+}  // namespace tilecheck::engine
