@@ -1,9 +1,175 @@
 #include "conformance/backends/engine_backend.h"
 
+#include <algorithm>
+#include <bit>
+
+#include "conformance/backends/engine_program.h"
+#include "conformance/backends/guarded_block.h"
+
 namespace tilecheck::conformance {
+namespace {
+
+int64_t tuning_of(const reference::Machine& machine, std::string_view name, int64_t fallback) {
+  const auto found = machine.tuning.find(std::string(name));
+  return found == machine.tuning.end() ? fallback : found->second;
+}
+
+void map_tensor(engine::Graph& graph, const engine::Tensor& tensor,
+                const reference::Mapping& mapping) {
+  using Kind = reference::Mapping::Kind;
+  const int tiles = graph.target().tiles;
+  if (mapping.kind == Kind::linear) return;
+  if (mapping.kind == Kind::one_tile) {
+    return graph.map_to_tile(tensor, static_cast<int>(mapping.tile % tiles));
+  }
+  if (mapping.kind == Kind::round_robin && mapping.tile % tiles == 0) {
+    return graph.map_round_robin(tensor, mapping.grain);
+  }
+  engine::TileMapping regions(tiles);
+  int64_t at = 0;
+  for (const auto& [length, tile] : mapping.expand(tensor.elements(), tiles)) {
+    regions[tile % tiles].push_back({at, at + length});
+    at += length;
+  }
+  graph.set_tile_mapping(tensor, regions);
+}
+
+/// A case's tensors in a graph. Misaligned ones are bound buffers, between guard bytes.
+class EngineGraph {
+ public:
+  explicit EngineGraph(const reference::Case& program)
+      : graph({.tiles = static_cast<int>(program.machine.tiles),
+               .vector_bytes = static_cast<int>(tuning_of(program.machine, "vector_bytes", 8))}) {
+    const bool bind_all = tuning_of(program.machine, "bind", 0) != 0;
+    std::vector<std::optional<size_t>> offsets;
+    for (const reference::Tensor& tensor : program.tensors) {
+      auto& offset = offsets.emplace_back();
+      if (bind_all || tensor.misalignment != 0) {
+        offset = guarded_.add(tensor.name, tensor.array, tensor.misalignment);
+      }
+    }
+    storage_.resize(guarded_.bytes().size() + 64);
+    block_ = storage_.data() + -std::bit_cast<uintptr_t>(storage_.data()) % 64;
+    std::ranges::copy(guarded_.bytes(), block_);
+
+    for (const reference::Tensor& tensor : program.tensors) {
+      const auto offset = offsets[tensors.size()];
+      tensors.push_back(offset ? bind(tensor, block_ + *offset) : declare(tensor));
+      map_tensor(graph, tensors.back(), tensor.mapping);
+    }
+  }
+
+  std::optional<std::string> overrun() const {
+    return guarded_.overrun({block_, guarded_.bytes().size()});
+  }
+
+  engine::Graph graph;
+  std::vector<engine::Tensor> tensors;
+
+ private:
+  engine::Tensor bind(const reference::Tensor& tensor, char* data) {
+    engine::Array array(to_engine(tensor.array.encoding), data, tensor.array.shape);
+    array.read_only = tensor.constant;
+    return graph.bind(array, tensor.name);
+  }
+
+  engine::Tensor declare(const reference::Tensor& tensor) {
+    const auto& [encoding, shape, bytes] = tensor.array;
+    if (tensor.constant) {
+      return graph.add_constant({to_engine(encoding), bytes.data(), shape}, {tensor.name});
+    }
+    engine::Tensor variable = graph.add_variable(to_engine(encoding), shape, {tensor.name});
+    variable.write(bytes);
+    return variable;
+  }
+
+  GuardedBlock guarded_;
+  std::vector<char> storage_;
+  char* block_;  // A copy of the guarded block, which bound tensors lie in.
+};
+
+class EngineBackend final : public properties::Backend {
+ public:
+  const properties::Description& description() const override { return description_; }
+
+  properties::Outcome run(const reference::Case& program) override {
+    try {
+      return run_or_throw(program);
+    } catch (const std::exception& error) {
+      return {.status = Status::raised,
+              .message = std::string("throws an exception\n") + error.what()};
+    }
+  }
+
+ private:
+  using Status = properties::Outcome::Status;
+
+  engine::CompileOptions options_for(const reference::Machine& machine) const {
+    engine::CompileOptions options = {.threads = static_cast<int>(machine.threads),
+                                      .fuse = tuning_of(machine, "fuse", 1) != 0};
+    if (std::ranges::count(description_.instruction_sets, machine.instruction_set) != 0) {
+      options.instruction_set = machine.instruction_set;
+    }
+    for (const engine::ThresholdField& field : engine::kThresholdFields) {
+      int64_t& threshold = options.thresholds.*field.member;
+      threshold = tuning_of(machine, field.name, threshold);
+    }
+    return options;
+  }
+
+  properties::Outcome run_or_throw(const reference::Case& program) const {
+    EngineGraph built(program);
+    properties::Outcome outcome;
+    engine::Program steps;
+    try {
+      for (const reference::Step& step : program.program) append_step(steps, step, built.tensors);
+    } catch (const engine::BuildError& error) {
+      outcome.rule = error.rule();
+    }
+
+    engine::Executable executable(built.graph, steps, options_for(program.machine));
+    try {
+      executable.run();
+    } catch (const engine::RunError& error) {
+      outcome.rule = error.rule();
+      if (const auto* trap = dynamic_cast<const engine::Trap*>(&error))
+        outcome.index = trap->index();
+    }
+
+    outcome.instruction_set = executable.instruction_set();
+    if (!outcome.rule.empty()) outcome.status = Status::refused;
+    if (const auto overrun = built.overrun())
+      return {.status = Status::overran, .message = *overrun};
+    for (const engine::Tensor& tensor : built.tensors) {
+      auto array = reference::Array::zeros(from_engine(tensor.format()), tensor.shape());
+      tensor.read_bytes(std::as_writable_bytes(std::span(array.bytes)));
+      outcome.tensors.push_back(std::move(array));
+    }
+    return outcome;
+  }
+
+  properties::Description description_ = {.name = "engine",
+                                          .versions = {{"tilecheck", TILECHECK_VERSION}},
+                                          .whole_programs = true,
+                                          .instruction_sets = engine::instruction_sets(),
+                                          // Small thresholds let small cases reach every path.
+                                          .tunings = {{"bind", {1}},
+                                                      {"block_elements", {1, 7, 32, 64, 100, 128}},
+                                                      {"bytes_per_thread", {1, 16, 256}},
+                                                      {"fuse", {0, 1}},
+                                                      {"histogram_buckets", {1, 4, 64}},
+                                                      {"histogram_compared_levels", {1, 2, 300}},
+                                                      {"short_row_elements", {1, 4, 16}},
+                                                      {"streaming_bytes", {1}},
+                                                      {"summed_rows", {1, 3, 16}},
+                                                      {"transpose_elements", {2, 5, 16, 32}},
+                                                      {"vector_bytes", {1, 64}}}};
+};
+
+}  // namespace
 
 std::unique_ptr<properties::Backend> make_engine_backend() {
-  throw properties::StartError("this build has no engine");
+  return std::make_unique<EngineBackend>();
 }
 
 }  // namespace tilecheck::conformance
