@@ -4,7 +4,7 @@ find_package(CLI11 REQUIRED)
 add_subdirectory(c)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
-list(FILTER sources EXCLUDE REGEX "/conformance/(tests|fuzzers)/[^/]*$|/commands/cli.cpp$")
+list(FILTER sources EXCLUDE REGEX "/conformance/(tests|fuzzers|benchmarks)/[^/]*$|/commands/cli.cpp$")
 tilecheck_add_library(conformance ${sources})
 tilecheck_unify(tilecheck_conformance)
 target_link_libraries(tilecheck_conformance PUBLIC tilecheck::properties tilecheck::serve PRIVATE $<BUILD_INTERFACE:Boost::headers>)
@@ -35,6 +35,7 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/corpus ${PROJECT_BINARY_DIR}/share/tilech
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/python ${PROJECT_BINARY_DIR}/share/tilecheck/python SYMBOLIC)
 
 if(TILECHECK_TESTS)
+  add_subdirectory(tests/backends)
   file(GLOB tests CONFIGURE_DEPENDS tests/*.cpp)
   if(tests)
     tilecheck_add_test(conformance SOURCES ${tests} LIBRARIES tilecheck::conformance)

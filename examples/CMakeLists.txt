@@ -1,3 +1,8 @@
 if(TILECHECK_SUITE)
   add_subdirectory(backends)
+
+  add_executable(kernel_test kernel_test.cpp)
+  tilecheck_configure(kernel_test)
+  target_link_libraries(kernel_test PRIVATE tilecheck::gtest GTest::gtest_main)
+  gtest_discover_tests(kernel_test DISCOVERY_MODE PRE_TEST)
 endif()

@@ -10,12 +10,13 @@ int verify(const Options& options) {
   Options own = options;
   if (own.out.empty()) own.out = kFailuresFolder;
   const std::string& input = options.inputs.front();
-  AnswerJudge judge(own, input);
+  const std::string name = input == "-" ? "standard input" : input;
+  AnswerJudge judge(own, name);
   const AnswerSink sink = [&](const Answer& answer) { judge.judge(answer); };
   if (options.testfloat.empty()) {
     read_answers(input, sink);
   } else {
-    read_testfloat(options.testfloat, read_file(input == "-" ? "/dev/stdin" : input), input, sink);
+    read_testfloat(options.testfloat, read_file(input == "-" ? "/dev/stdin" : input), name, sink);
     judge.isolate_elements();
   }
   return judge.finish();

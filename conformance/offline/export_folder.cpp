@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "conformance/output.h"
+#include "properties/observation.h"
 #include "reference/files.h"
 #include "reference/interpreter.h"
 #include "reference/npy.h"
@@ -20,22 +21,18 @@ ManifestEntry write_call(const Call& call, const fs::path& folder, const fs::pat
   if (call.behaviour.stochastic) {
     throw InputError("rounding", "nearest_even, as an export has no random bits", "stochastic");
   }
-  ManifestEntry entry{.settings = {call.step.op},
-                      .result = {name / "result.npy", call.out, call.written.shape}};
-  for (const Parameter& parameter : definition_of(call.step.op).parameters) {
-    const std::string key(parameter.name);
-    if (key == "overflow") {  // It may come from an enclosing step.
-      const auto mode = static_cast<size_t>(call.behaviour.overflow);
-      entry.settings.arguments[key] = std::string(kOverflowNames[mode]);
-    } else if (call.step.has(key) && !call.step.is_tensor(key)) {
-      entry.settings.arguments[key] = call.step.arguments.at(key);
-    }
-  }
   prepare_folder(folder / name);
-  for (const auto& [key, array] : call.inputs) {
-    const ArrayFile file{name / (key + ".npy"), array.encoding, array.shape, digest_of(array)};
+  const Case plain = plain_case(call);
+  ManifestEntry entry{.settings = plain.program.front(),
+                      .result = {name / "result.npy", call.out, call.written.shape}};
+  for (const Tensor& tensor : plain.tensors) {
+    entry.settings.arguments.erase(tensor.name);
+    if (!call.inputs.contains(tensor.name)) continue;
+    const Array& array = tensor.array;
+    const ArrayFile file{name / (tensor.name + ".npy"), array.encoding, array.shape,
+                         digest_of(array)};
     write_file(folder / file.path, npy_bytes(array));
-    entry.inputs[key] = file;
+    entry.inputs[tensor.name] = file;
   }
   return entry;
 }

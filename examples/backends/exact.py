@@ -158,7 +158,7 @@ def _refined(
     """Works out exactly the estimates that lie within their error of a rounding boundary."""
     low, high = (widen(narrow(estimates + e, to)).view(np.int64) for e in (-errors, errors))
     for i in np.flatnonzero((low != high) & np.isfinite(estimates)):
-        estimates[i] = odd_fraction(exact(i))
+        estimates[i] = odd_fraction(exact(int(i)))
     return estimates
 
 
@@ -184,7 +184,7 @@ def inv_std_dev_to_variance(
     inverses = 1 / (xs * xs)
     refined = _refined(
         inverses - epsilon,
-        (inverses + abs(epsilon)) * 2.0**-50,
+        np.where(np.isinf(xs), 0, inverses + abs(epsilon)) * 2.0**-50,
         lambda i: 1 / Fraction(xs[i]) ** 2 - Fraction(epsilon),
         to,
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import mmap
 import os
 
@@ -12,7 +13,7 @@ class Channel:
     """Takes over stdin and stdout, so that the backend's own reads and prints miss them."""
 
     def __init__(self) -> None:
-        self._input = os.fdopen(os.dup(0), "rb", buffering=1 << 16)
+        self._input = io.BufferedReader(io.FileIO(os.dup(0)), 1 << 16)
         self._output = os.dup(1)
         with open(os.devnull, "rb") as nothing:
             os.dup2(nothing.fileno(), 0)

@@ -1,0 +1,18 @@
+# These drive the program as its users do, and are in Python, which the backends need anyway.
+add_library(faulty_backend MODULE faulty.c)
+target_link_libraries(faulty_backend PRIVATE tilecheck::backend)
+set_target_properties(faulty_backend PROPERTIES PREFIX "" OUTPUT_NAME faulty)
+tilecheck_configure(faulty_backend)
+
+add_executable(echo_backend echo.c)
+target_link_libraries(echo_backend PRIVATE tilecheck::serve)
+tilecheck_configure(echo_backend)
+
+file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
+foreach(script IN LISTS scripts)
+  cmake_path(GET script STEM name)
+  add_test(NAME backends.${name}
+           COMMAND sh -c [[exec "${TILECHECK_PYTHON:-python3}" -B "$0" -v]] ${script})
+  set_tests_properties(backends.${name} PROPERTIES LABELS conformance
+                       ENVIRONMENT "TILECHECK_BUILD=${PROJECT_BINARY_DIR}")
+endforeach()
