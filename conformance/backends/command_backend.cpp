@@ -7,8 +7,10 @@
 #include <system_error>
 
 #include "conformance/backends/child_process.h"
+#include "conformance/backends/pace.h"
 #include "conformance/backends/prints.h"
 #include "conformance/backends/request.h"
+#include "conformance/console.h"
 #include "conformance/output.h"
 #include "reference/errors.h"
 
@@ -19,7 +21,6 @@ using namespace properties;
 using Status = Outcome::Status;
 
 constexpr double kStartSeconds = 120;
-constexpr double kBytesPerTimeout = 1 << 24;  // A call gets one more timeout for each of these.
 constexpr std::chrono::seconds kTimeToEnd{1};
 
 /// One life of the program.
@@ -30,12 +31,12 @@ class Session {
   /// The next message or, if there is none and the session is of no more use, the reason.
   std::variant<Message, Outcome> exchange(std::string_view head, std::string_view data,
                                           double seconds, Prints& prints) {
-    const auto start = std::chrono::steady_clock::now();
+    const Stopwatch stopwatch;
     std::array unsent{head, data};
     std::optional<Message> answer;
     while (true) {
       // Read before the pipes are, so that an answer that came while we slept still counts.
-      const std::chrono::duration<double> waited = std::chrono::steady_clock::now() - start;
+      const double waited = stopwatch.seconds();
       const ChildProcess::Traffic traffic = process_.pump(unsent);
       prints.add(traffic.errors);
       try {
@@ -48,7 +49,7 @@ class Session {
       if (traffic.wait_status) {
         return Outcome{.status = Status::crashed, .message = ending_text(*traffic.wait_status)};
       }
-      if (waited.count() > seconds) {
+      if (waited > seconds) {
         return Outcome{.status = Status::hung,
                        .message = fmt::format("hangs\nno answer within {:.3g} s", seconds)};
       }
@@ -99,7 +100,7 @@ class CommandBackend final : public Backend {
               .message = fmt::format("does not start a second time\n{}", error.what())};
     }
     Prints prints;
-    Outcome outcome = call(Request(single, kernel->second), prints);
+    Outcome outcome = call(Request(single, kernel->second), paces_[op], prints);
     if (outcome.status == Status::ran || outcome.status == Status::unsupported) {
       prints.show();
     } else if (const std::string tail = prints.tail(); !tail.empty()) {
@@ -136,11 +137,11 @@ class CommandBackend final : public Backend {
     }
   }
 
-  Outcome call(const Request& request, Prints& prints) {
+  Outcome call(const Request& request, Pace& pace, Prints& prints) {
     const std::string_view block = request.block().bytes();
-    auto answer =
-        session_->exchange(message_head("call", request.text(), block.size()), block,
-                           command_.timeout * (1 + block.size() / kBytesPerTimeout), prints);
+    const Stopwatch stopwatch;
+    auto answer = session_->exchange(message_head("call", request.text(), block.size()), block,
+                                     pace.allowance(block.size(), command_.timeout), prints);
     if (auto* lost = std::get_if<Outcome>(&answer)) {
       session_.reset();
       return std::move(*lost);
@@ -160,6 +161,7 @@ class CommandBackend final : public Backend {
           fmt::format("{} with {} bytes", quoted_excerpt(kind), data.size()));
       return {.status = Status::malformed, .message = Session::breach(error.what())};
     }
+    pace.record(block.size(), stopwatch.seconds());
     if (auto overrun = request.block().overrun(data)) {
       if (request.block().is_breached(data)) session_.reset();
       return {.status = Status::overran, .message = *std::move(overrun)};
@@ -170,6 +172,7 @@ class CommandBackend final : public Backend {
   BackendCommand command_;
   Description description_;
   std::map<Op, Abilities> kernels_;
+  std::map<Op, Pace> paces_;
   std::unique_ptr<Session> session_;
 };
 

@@ -1,7 +1,6 @@
 /* tilecheck-host BACKEND.so: serves a shared library, in a process that may crash. */
 #include <dlfcn.h>
 #include <stdio.h>
-#include <string.h>
 
 #include "tilecheck_serve.h"
 
@@ -21,7 +20,5 @@ int main(int argc, char** argv) {
             argv[1]);
     return 1;
   }
-  const tilecheck_backend* (*open_backend)(void) = NULL;
-  memcpy(&open_backend, &symbol, sizeof symbol);
-  return tilecheck_serve(open_backend());
+  return tilecheck_serve(((const tilecheck_backend* (*)(void))symbol)());
 }

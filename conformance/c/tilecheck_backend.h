@@ -12,6 +12,8 @@ extern "C" {
 /* Members and values are only ever added at the ends; any other change raises this number. */
 #define TILECHECK_ABI_VERSION 1
 
+/* NOLINTBEGIN(performance-enum-size): C cannot choose. */
+
 /* Floats of under 8 bits fill the low bits of a byte, and a bool is a byte of 0 or 1. */
 /* clang-format off */
 typedef enum {
@@ -82,6 +84,8 @@ typedef enum {
   TILECHECK_UNSUPPORTED, /* Declines the case, as for types that the kernel lacks. */
   TILECHECK_FAILED       /* A finding. What the kernel printed is shown with it. */
 } tilecheck_status;
+
+/* NOLINTEND(performance-enum-size) */
 
 typedef struct {
   const char* op; /* Such as "cast". */

@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "conformance/backends/pace.h"
 #include "reference/errors.h"
 
 namespace tilecheck::conformance {
@@ -58,6 +59,15 @@ TEST(Hello, RefusesWhatItDoesNotKnow) {
   EXPECT_THAT(read("protocol 1\nop cast stride"), refuses_with("strides"));
   EXPECT_THAT(read("protocol 1\nop repeat"), refuses_with("computes elements"));
   EXPECT_THAT(read("protocol 1\nop add\nop add"), refuses_with("two for add"));
+}
+
+TEST(Pace, AllowsForSizeAndForSlownessOnLargeCalls) {
+  Pace pace;
+  pace.record(1000, 3);
+  EXPECT_EQ(pace.allowance(0, 5), 5);
+  EXPECT_EQ(pace.allowance(1 << 24, 5), 10);
+  pace.record(1 << 20, 2);
+  EXPECT_EQ(pace.allowance(1 << 24, 5), 10 + 10 * 32);
 }
 
 }  // namespace
