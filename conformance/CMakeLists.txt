@@ -17,10 +17,9 @@ add_library(tilecheck_gtest INTERFACE)
 add_library(tilecheck::gtest ALIAS tilecheck_gtest)
 set_target_properties(tilecheck_gtest PROPERTIES EXPORT_NAME gtest)
 target_link_libraries(tilecheck_gtest INTERFACE tilecheck::conformance)
-install(FILES gtest/conforms.h gtest/kernel_check.h
-        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tilecheck/conformance/gtest)
 
 add_executable(tilecheck commands/cli.cpp)
+add_executable(tilecheck::tilecheck ALIAS tilecheck)
 tilecheck_configure(tilecheck)
 add_dependencies(tilecheck tilecheck-host)
 # Only flags are parsed here, and CLI11 takes three times as long to compile with optimisation.

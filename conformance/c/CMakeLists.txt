@@ -13,7 +13,3 @@ add_executable(tilecheck-host host.c)
 tilecheck_configure(tilecheck-host)
 target_link_libraries(tilecheck-host PRIVATE tilecheck::serve ${CMAKE_DL_LIBS})
 set_target_properties(tilecheck-host PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-
-install(TARGETS tilecheck-host)
-install(FILES tilecheck_backend.h tilecheck_serve.h TYPE INCLUDE)
-install(FILES tilecheck_serve.c DESTINATION ${CMAKE_INSTALL_DATADIR}/tilecheck)
