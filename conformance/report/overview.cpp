@@ -52,7 +52,7 @@ std::string failures_text(const Record& record) {
   std::vector<std::string> parts;
   if (causes > 0) parts.push_back(counted(causes, "cause"));
   if (unexplained > 0) parts.push_back(grouped(unexplained) + " unexplained");
-  return fmt::format("{} ({}){}", counted(others, "failure"), joined(parts, ", "),
+  return fmt::format("{} ({}){}", counted(others, "failing combination"), joined(parts, ", "),
                      known == 0 ? "" : " and " + grouped(known) + " known");
 }
 
@@ -76,8 +76,13 @@ CellResults results_of(const Record& record) {
       results[cell].status = declined ? CellStatus::unsupported : CellStatus::not_tested;
     }
   }
+  std::map<Op, std::vector<Cell>> regular;
   for (const auto& [cell, tally] : record.cells) {
+    if (!regular.contains(cell.op)) regular[cell.op] = cells_of(cell.op);
+    const bool is_regular = std::ranges::count(regular[cell.op], cell) > 0;
+    if (!is_regular && tally.cases == 0) continue;
     CellResult& result = results[cell];
+    result.is_regular = is_regular;
     result.tally = &tally;
     if (tally.unsupported > 0) result.status = CellStatus::unsupported;
     if (tally.cases > 0) result.status = tally.failed > 0 ? CellStatus::fail : CellStatus::pass;
@@ -131,11 +136,12 @@ std::vector<CauseGroup> groups_of(const Record& record) {
     const Op op = failure.cause == kUnexplained ? failure.finding.cell.op : Op{};
     by_cause[{failure.known, failure.cause, op}].failures.push_back(&failure);
   }
-  std::multimap<std::tuple<bool, int, bool, int64_t>, CauseGroup> ranked;
+  std::multimap<std::tuple<bool, int, bool, int64_t, Cell>, CauseGroup> ranked;
   for (const auto& [key, group] : by_cause) {
     const FailureRecord& example = group.example();
     ranked.emplace(std::tuple(example.known, -static_cast<int>(example.finding.law),
-                              example.cause == kUnexplained, -std::ssize(group.failures)),
+                              example.cause == kUnexplained, -std::ssize(group.failures),
+                              example.finding.cell),
                    group);
   }
   std::vector<CauseGroup> groups;

@@ -21,7 +21,7 @@ Conclusion conclusion_of(const Record& record);
 /// As in "torch does not conform to exact".
 std::string verdict_text(const Record& record, std::string_view backend);
 
-/// As in "41 failures (3 causes, 2 unexplained) and 5 known". Empty if there are none.
+/// As in "41 failing combinations (3 causes, 2 unexplained) and 5 known". Empty if there are none.
 std::string failures_text(const Record& record);
 
 /// The ways in which the record is less than a whole run, a sentence each.
@@ -40,6 +40,8 @@ struct CellResult {
   CellStatus status = CellStatus::not_tested;
   const Tally* tally = nullptr;
   const FailureRecord* failure = nullptr;
+  /// False for a cell that `cells_of` lacks, such as that of a program which must be refused.
+  bool is_regular = true;
 
   bool was_run() const { return status <= CellStatus::known; }
 };

@@ -50,7 +50,7 @@ std::string verdict_html(const Subject& subject, bool alone) {
                                  kConclusionNames[static_cast<size_t>(conclusion_of(record))],
                                  alone ? "h1" : "h2", escaped(verdict_text(record, subject.label)));
   const std::string failures = failures_text(record);
-  html += fmt::format("<p class=\"lead\">{} in {} and {}.</p>\n",
+  html += fmt::format("<p class=\"lead\">{}. Checked {} and {}.</p>\n",
                       failures.empty() ? "No failures" : failures, counted(total.cases, "case"),
                       counted(total.elements, "element"));
   for (const std::string& caveat : caveats_of(record)) {

@@ -49,7 +49,7 @@ std::string case_html(const FailureRecord& failure) {
   }
   if (finding.mismatch) html += element_html(*finding.mismatch);
   if (!failure.evidence.empty()) {
-    html += "<p class=\"note\">Evidence: " + escaped(failure.evidence) + "</p>\n";
+    html += "<p class=\"note\">" + escaped(failure.evidence) + "</p>\n";
   }
   return html;
 }

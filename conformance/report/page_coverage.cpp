@@ -82,8 +82,9 @@ struct OpReach {
 
 std::string coverage_html(const Subject& subject) {
   std::map<Op, OpReach> ops;
-  for (const auto& [cell, tally] : subject.record.cells) {
-    if (tally.cases > 0) ops[cell.op].add(cell, tally);
+  for (const auto& [cell, result] : subject.results) {
+    if (result.is_regular && result.was_run() && result.tally != nullptr)
+      ops[cell.op].add(cell, *result.tally);
   }
   std::string rows;
   std::string details;

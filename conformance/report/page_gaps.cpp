@@ -60,8 +60,8 @@ std::string feature_rows(const Support& support) {
   std::string rows;
   for (const auto& [feature, cells] : lacking) {
     rows += gap_row(
-        fmt::format("The feature <code>{}</code>", kFeatureNames[static_cast<size_t>(feature)]),
-        "The backend does not take it.", subset_html(cells, meaningful[feature]));
+        fmt::format("<code>{}</code> unsupported", kFeatureNames[static_cast<size_t>(feature)]), "",
+        subset_html(cells, meaningful[feature]));
   }
   return rows;
 }

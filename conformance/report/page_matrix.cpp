@@ -33,7 +33,7 @@ std::map<int, Grid> grids_of(std::span<const Subject> subjects) {
   std::map<int, Grid> grids;
   for (const Subject& subject : subjects) {
     for (const auto& [cell, result] : subject.results) {
-      if (cell.types.empty()) continue;
+      if (cell.types.empty() || (!result.is_regular && result.failure == nullptr)) continue;
       if (!keys.contains(cell.op)) keys[cell.op] = grid_key(cell.op);
       const int key = keys[cell.op];
       Cell row{cell.op};

@@ -96,20 +96,20 @@ Axis magnitude_axis(const std::vector<ErrorPoint>& points) {
   const int left = kLeft + 8 + (has_zero ? kGutter : 0);
   const int right = kRight - 14 - (has_special ? kGutter : 0);
   if (exponents.empty()) exponents.insert(0);
-  const int high = *exponents.rbegin() + 1;
-  const auto step = static_cast<int>(std::bit_ceil((high - *exponents.begin() + 3U) / 4));
-  const int low = *exponents.begin() & -step;
-  const int steps = (high - low + step - 1) / step;
+  const int low = *exponents.begin();
+  const int span = *exponents.rbegin() + 1 - low;
+  const auto place = [=](double exponent) { return between(left, right, (exponent - low) / span); };
 
   Axis axis{[=](const ErrorPoint& point) {
     if (point.input == 0) return kLeft + 8;
     if (!std::isfinite(point.input)) return kRight - 12;
-    return between(left, right, (std::log2(std::abs(point.input)) - low) / (step * steps));
+    return place(std::log2(std::abs(point.input)));
   }};
   if (has_zero) axis.ticks.push_back({kLeft + 8, "0"});
   if (has_special) axis.ticks.push_back({kRight - 12, "∞, NaN"});
-  for (int i = 0; i <= steps; ++i) {
-    axis.ticks.push_back({between(left, right, 1.0 * i / steps), power_label(low + i * step)});
+  const auto step = static_cast<int>(std::bit_ceil((span + 4U) / 5));
+  for (int exponent = (low + step - 1) & -step; exponent <= low + span; exponent += step) {
+    axis.ticks.push_back({place(exponent), power_label(exponent)});
   }
   return axis;
 }

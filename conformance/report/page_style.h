@@ -79,7 +79,7 @@ header b { color: var(--text); }
 :is(i.square, td):is(.fail, .known):empty::after { content: "×"; }
 .grids { display: flex; flex-wrap: wrap; gap: 24px 36px; margin-top: 16px; align-items: flex-start; }
 .grids figure { max-width: 100%; overflow-x: auto; }
-.packed { display: block; columns: 560px; column-gap: 16px; }
+.packed { display: block; columns: 560px; column-gap: 16px; orphans: 1; widows: 1; }
 .packed figure { display: inline-block; margin: 0 10px 18px 0; vertical-align: top; }
 .packed figcaption span { display: block; }
 .grids figcaption { margin-bottom: 4px; font-size: 14px; }
@@ -97,6 +97,7 @@ th span { display: inline-block; writing-mode: vertical-rl; transform: rotate(18
 .list :is(th, td) { padding: 6px 16px 6px 0; border-bottom: 1px solid var(--line); vertical-align: top; }
 .list td { min-width: 130px; }
 .list .links { width: 130px; white-space: nowrap; }
+.list td.note { width: 250px; }
 .gaps td:first-child { width: 28%; }
 .cells code {
   display: inline-block; margin: 2px 0; padding: 1px 7px; border-radius: 4px; font-size: 12px;
@@ -133,6 +134,7 @@ svg .dots { stroke: var(--fail); stroke-width: 4.5; stroke-linecap: round; }
 .reach { margin: 8px 0; border-spacing: 2px; font-size: 12px; font-variant-numeric: tabular-nums; }
 .reach td { padding: 0 10px; text-align: right; }
 .reach th[scope=row] { padding-right: 8px; color: var(--text); text-align: left; white-space: nowrap; }
+.reach tr:nth-child(2) th:nth-child(-n+4) { padding-right: 10px; text-align: right; }
 .reach .over th { padding-bottom: 4px; border-bottom: 2px solid var(--line); }
 .reach td[class] { min-width: 28px; padding: 1px 0; border-radius: 3px; text-align: center; }
 .h0 { background: var(--panel); }

@@ -156,10 +156,16 @@ TEST_F(Report, SummaryShowsOneCaseForEachCause) {
              "KNOWN kernels.py: crashes", "cast f32 f16: truncates",
              "1,070 cases and 1,234,567 elements", "1 pass, 2 fail, 1 known", "1 not tested"});
   EXPECT_EQ(text.find("replay 1-0-9"), std::string::npos);
-  EXPECT_TRUE(text.ends_with("does not conform to exact: 2 failures (1 cause) and 1 known.\n"));
+  EXPECT_TRUE(
+      text.ends_with("does not conform to exact: 2 failing combinations (1 cause) and 1 known.\n"));
 
   record_.failures[0].cause = "clears\x1b[2J the screen";
   expect_parts(summary_text(record_), {"clears\\x1b[2J the screen"});
+}
+
+TEST_F(Report, ARightRefusalIsNotShownAsSupportForItsTypes) {
+  record_.cells[{Op::scaled_add, {f64, f32}}] = {.cases = 1};
+  EXPECT_EQ(report_html({&record_, 1}).find("scaled_add f64 f32"), std::string::npos);
 }
 
 TEST_F(Report, PatternsStandForExactlyTheirCells) {
@@ -358,7 +364,7 @@ TEST_F(ReportInChromium, ShowsTheRunWithScriptsOff) {
                      "empty 33", "normal 66", "nan 33", "tie 33"}));
   expect_parts(page.at("text").string(),
                {"numpy 2.5.0", "Example CPU", "18446744073709551615", "cast f32 f16: truncates",
-                "The feature tolerance", "1 combination not tested", "2 cases declined"});
+                "tolerance unsupported", "1 combination not tested", "2 cases declined"});
 
   // By position: the first is half a ULP low, the middle one ULP high, and the last not finite.
   const Strings dots = strings_in(page.at("dots"));
