@@ -1,5 +1,6 @@
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
+find_package(rapidcheck REQUIRED)
 
 add_subdirectory(c)
 
@@ -33,11 +34,17 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/tilecheck)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/corpus ${PROJECT_BINARY_DIR}/share/tilecheck/corpus SYMBOLIC)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/python ${PROJECT_BINARY_DIR}/share/tilecheck/python SYMBOLIC)
 
+if(TILECHECK_BENCHMARKS)
+  add_executable(mpfr_loop benchmarks/mpfr_loop.cpp)
+  tilecheck_configure(mpfr_loop)
+  target_link_libraries(mpfr_loop PRIVATE ${TILECHECK_MPFR})
+endif()
+
 if(TILECHECK_TESTS)
   add_subdirectory(tests/backends)
   file(GLOB tests CONFIGURE_DEPENDS tests/*.cpp)
   if(tests)
-    tilecheck_add_test(conformance SOURCES ${tests} LIBRARIES tilecheck::conformance)
+    tilecheck_add_test(conformance SOURCES ${tests} LIBRARIES tilecheck::conformance rapidcheck)
     tilecheck_unify(conformance_test)
     target_compile_definitions(conformance_test PRIVATE TILECHECK_PROGRAM="$<TARGET_FILE:tilecheck>")
     add_dependencies(conformance_test tilecheck)

@@ -7,8 +7,14 @@ namespace tilecheck::properties {
 namespace {
 
 // Out of this many single ops, one is joined by a program and one by an invalid program.
-constexpr size_t kSinglesPerProgram = 6;
-constexpr size_t kSinglesPerInvalid = 16;
+constexpr size_t kSinglesPerProgram = 8;
+constexpr size_t kSinglesPerInvalid = 24;
+
+// A large case takes as long as fifty small ones. A campaign of many ops needs that time for its
+// cells, forms and layouts; one of few has time to spare.
+constexpr size_t kFewOps = 2;
+constexpr int64_t kLargeOddsOfFewOps = 3;
+constexpr int64_t kLargeOdds = 20;
 
 }  // namespace
 
@@ -39,13 +45,16 @@ Schedule::Schedule(const Support& support, bool programs, uint64_t seed) : seed_
     }
   }
   std::ranges::stable_sort(slots_, {}, &Slot::position);
+ large_odds_ = by_op.size() <= kFewOps ? kLargeOddsOfFewOps : kLargeOdds;
 }
 
 Recipe Schedule::at(int64_t index) const {
   const Slot& slot = slots_[index % round_length()];
   Recipe recipe = slot.recipe;
   recipe.visit += index / round_length() * slot.visits;
-  recipe.seed = Prng(Prng(seed_).next() + index).next() >> 16;
+  Prng prng(Prng(seed_).next() + index);
+ recipe.seed = prng.next() >> 16;
+ if (recipe.is_one_op() && prng.below(large_odds_) == 0) recipe.kind = Recipe::Kind::large;
   return recipe;
 }
 

@@ -43,7 +43,7 @@ struct Array {
   /// Whether there are several elements, all with one code.
   bool is_uniform() const;
 
-  Bits get(int64_t i) const {
+  [[gnu::always_inline]] Bits get(int64_t i) const {
     switch (width()) {
       case 1:
         return load<uint8_t>(i);
@@ -56,7 +56,7 @@ struct Array {
     }
   }
 
-  void set(int64_t i, Bits bits) {
+  [[gnu::always_inline]] void set(int64_t i, Bits bits) {
     switch (width()) {
       case 1:
         return store<uint8_t>(i, bits);

@@ -152,10 +152,7 @@ Case read_case(const Field& document, const std::filesystem::path& folder) {
   if (const auto note = document.find("note")) result.note = note->string();
   if (const auto machine = document.find("machine")) result.machine = read_machine(*machine);
 
-  int64_t bytes_left = limits::kCaseBytes;
-  for (const auto& [name, field] : document.at("tensors").members()) {
-    result.tensors.push_back(read_tensor(name, field, folder, bytes_left));
-  }
+  result.tensors = read_tensors(document.at("tensors"), folder);
   const ProgramReader reader(result.tensors);
   result.program = reader.steps(document.at("program"));
 

@@ -148,7 +148,8 @@ class Interpreter {
     call.behaviour = behaviour;
     call.execution = state_.calls++;
     const Array out = kernel_(call);
-    call.written.scatter(computed_marks(operands, call), state_.computed);
+    // Marks matter only to NaNs.
+ if (call.out.format().has_nan()) call.written.scatter(computed_marks(operands, call), state_.computed);
     call.written.scatter(out, state_.tensors);
     state_.elements += distinct_elements(call);
   }

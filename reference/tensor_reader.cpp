@@ -21,6 +21,12 @@ int read_scale(const Field& field, Type type) {
   return scale;
 }
 
+Shape read_shape(const Field& field) {
+ Shape shape = field.is_number() ? Shape{field.integer()} : field.integers();
+ field.located([&] { return element_count(shape); });
+ return shape;
+}
+
 /// The shape that the first item at each level of nested arrays implies.
 Shape nesting_of(Field field) {
   Shape shape;
@@ -136,23 +142,15 @@ Mapping read_mapping(const Field& field) {
 }
 
 Array read_array(const Field& field, std::optional<Encoding> encoding, std::optional<Shape> shape,
-                 const std::filesystem::path& folder, int64_t& bytes_left) {
-  const auto reserve = [&](int64_t bytes) {
-    if ((bytes_left -= bytes) >= 0) return;
-    field.fail_with(
-        fmt::format("required tensors of at most {} bytes in all, found more", limits::kCaseBytes));
-  };
-  if (const auto type = field.find("type"))
+                 const std::filesystem::path& folder) {
+ if (const auto type = field.find("type"))
     encoding = {read_type(*type), encoding ? encoding->scale : 0};
-  if (const auto given = field.find("shape")) {
-    shape = given->is_number() ? Shape{given->integer()} : given->integers();
-    given->located([&] { return element_count(*shape); });
-  }
+  if (const auto given = field.find("shape")) shape = read_shape(*given);
   const auto scale = field.find("scale");
 
   if (field.find("npy")) {
     Array array = read_npy(field, encoding ? std::optional(encoding->type) : std::nullopt, folder);
-    reserve(std::ssize(array.bytes));
+    
     if (shape && *shape != array.shape) {
       field.at("npy").fail_with(
           fmt::format("required shape {}, found {}", shape_text(*shape), shape_text(array.shape)));
@@ -167,27 +165,48 @@ Array read_array(const Field& field, std::optional<Encoding> encoding, std::opti
     const auto data = field.find("bits") ? field.find("bits") : field.find("values");
     shape = data ? nesting_of(*data) : field.at("shape").integers();
   }
-  reserve(field.located([&] { return element_count(*shape); }) * encoding->format().bytes());
+  field.located([&] { return element_count(*shape); });
   return read_data(field, *encoding, *shape);
 }
 
-}  // namespace
+/// What a tensor will take, beyond what its text in the file does.
+int64_t declared_bytes(const Field& field, const std::filesystem::path& folder) {
+  if (const auto file = field.find("npy")) {
+    std::error_code missing;  // Reading it will say so.
+    const auto size = static_cast<int64_t>(std::filesystem::file_size(folder / file->string(), missing));
+    return missing ? 0 : size;
+  }
+  if (!field.find("type") || !field.find("shape")) return 0;
+  return element_count(read_shape(field.at("shape"))) * format_of(read_type(field.at("type"))).bytes();
+}
 
-Tensor read_tensor(const std::string& name, const Field& field, const std::filesystem::path& folder,
-                   int64_t& bytes_left) {
+Tensor read_tensor(const std::string& name, const Field& field, const std::filesystem::path& folder) {
   field.allow_keys(
       {"type", "shape", "scale", "values", "bits", "npy", "constant", "mapping", "misalignment"});
-  Tensor tensor{name, read_array(field, std::nullopt, std::nullopt, folder, bytes_left)};
+  Tensor tensor{name, read_array(field, std::nullopt, std::nullopt, folder)};
   if (const auto constant = field.find("constant")) tensor.constant = constant->boolean();
   if (const auto mapping = field.find("mapping")) tensor.mapping = read_mapping(*mapping);
   if (const auto offset = field.find("misalignment")) tensor.misalignment = offset->integer(0, 63);
   return tensor;
 }
 
+}  // namespace
+
+std::vector<Tensor> read_tensors(const Field& field, const std::filesystem::path& folder) {
+  int64_t bytes = 0;
+  for (const auto& member : field.members()) bytes += declared_bytes(member.second, folder);
+  if (bytes > limits::kCaseBytes) {
+    field.fail_with(fmt::format("required at most {} bytes in all, found {}", limits::kCaseBytes, bytes));
+  }
+  std::vector<Tensor> tensors;
+  for (const auto& [name, member] : field.members()) tensors.push_back(read_tensor(name, member, folder));
+  return tensors;
+}
+
 Array read_expected(const Array& tensor, const Field& field, const std::filesystem::path& folder) {
   field.allow_keys({"type", "shape", "scale", "values", "bits", "npy"});
-  int64_t bytes_left = limits::kCaseBytes;
-  Array expected = read_array(field, tensor.encoding, tensor.shape, folder, bytes_left);
+  
+  Array expected = read_array(field, tensor.encoding, tensor.shape, folder);
   if (expected.shape != tensor.shape || !same_type(expected.type(), tensor.type())) {
     field.fail_with(fmt::format("required the tensor's {} {}, found {} {}", name_of(tensor.type()),
                                 shape_text(tensor.shape), name_of(expected.type()),

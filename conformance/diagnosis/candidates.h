@@ -25,6 +25,9 @@ std::vector<Departure> departures_in(const Cell& cell);
 /// not.
 int cost_of(const Model& model);
 
+/// A difference in cost that is less than that of a whole departure.
+inline constexpr int kCloseCost = 4;
+
 /// The models within `changes` changes of `base`, the cheapest first.
 std::vector<Model> models_near(const Model& base, const Cell& cell, int changes);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "conformance/diagnosis/candidates.h"
 #include "conformance/diagnosis/search.h"
 
 #include "properties/compare.h"
@@ -13,7 +14,8 @@
 namespace tilecheck::conformance {
 namespace {
 
-constexpr int kConfirmations = 5;
+constexpr int kConfirmations = 6;
+constexpr size_t kBatchesForCloseRivals = 8;
 
 constexpr int64_t kLeastUnconfirmedErrors = 16;
 // The traits by which a kernel may pick another formula, in the order that they are tried.
@@ -95,13 +97,20 @@ class Investigation {
     for (int round = 0; round < kConfirmations; ++round) {
       const std::optional<Model> model = search.simplest(base);
       if (!model) break;
-      const std::vector<Call> pool = fresh();
+      std::vector<Call> pool = fresh();
+      const size_t first_batch = pool.size();
       std::set<size_t> chosen;
-      for (size_t i = 0; i < pool.size(); i += thorough_ ? 1 : 4) chosen.insert(i);
+      for (size_t i = 0; i < first_batch; i += thorough_ ? 1 : 4) chosen.insert(i);
       for (const Model& rival : search.rivals_of(*model)) {
-        const auto found = std::ranges::find_if(
-            pool, [&](const Call& call) { return tells_apart(call, *model, rival); });
-        if (found != pool.end()) chosen.insert(found - pool.begin());
+        // One about as simple, such as the same step rounded twice, may differ on very few inputs.
+        const bool close = thorough_ && cost_of(rival) <= cost_of(*model) + kCloseCost;
+        const size_t reach = first_batch * (close ? kBatchesForCloseRivals : 1);
+        for (size_t i = 0; i < reach; ++i) {
+          if (i == pool.size()) std::ranges::move(fresh(), std::back_inserter(pool));
+          if (!tells_apart(pool.at(i), *model, rival)) continue;
+          chosen.insert(i);
+          break;
+        }
       }
       const int64_t before = search.results();
       for (const size_t i : chosen) show(search, observer, pool[i]);

@@ -58,7 +58,7 @@ std::optional<Model> ModelSearch::simplest(const Model& base) {
 std::vector<Model> ModelSearch::rivals_of(const Model& model) {
   std::vector<Model> rivals = models_near(model, cell_, 1);
   for (const Model& other : models_near(model, cell_, 2)) {
-    if (cost_of(other) <= cost_of(model) + 3 && std::ranges::count(rivals, other) == 0)
+    if (cost_of(other) <= cost_of(model) + kCloseCost && std::ranges::count(rivals, other) == 0)
       rivals.push_back(other);
   }
   std::erase_if(rivals, [&](const Model& other) {

@@ -19,7 +19,8 @@ struct Plan {
   int64_t count = 1;       // About how many elements.
   bool directed = false;   // Rank 1, if the op allows, with exactly `count` elements.
   bool long_fill = false;  // A histogram should count past 2^24.
-  bool may_be_refused = false;
+  bool first_visit = false;
+bool may_be_refused = false;
   bool chained = false;  // Steps share a shape, and use each other's tensors.
 };
 
@@ -68,7 +69,8 @@ class Builder {
   void aim(Array& operand, const Relation& relation, Encoding out);
 
  private:
-  bool is_featured(bool written);
+  Encoding now_and_then_another(Encoding target);
+bool is_featured(bool written);
   std::optional<View> existing(const std::vector<View>& views, Encoding encoding,
                                const Shape& shape);
   View place(const std::string& name, const Array& values, bool written);

@@ -15,7 +15,7 @@
 namespace tilecheck::properties {
 namespace {
 
-constexpr auto kKindNames = std::to_array<std::string_view>({"single", "program", "invalid"});
+constexpr auto kKindNames = std::to_array<std::string_view>({"single", "large", "program", "invalid"});
 
 // Visits go round these, so that each form meets each layout before any repeats.
 constexpr std::array kLayouts{Layout::contiguous,   Layout::padded,     Layout::strided,
@@ -24,10 +24,11 @@ constexpr std::array kLayouts{Layout::contiguous,   Layout::padded,     Layout::
                               Layout::concatenated, Layout::padded,     Layout::chained,
                               Layout::empty};
 
-/// One dense case in this many is large: fewer where each element costs more.
-int64_t large_case_odds(Op op) {
-  return op == Op::cast ? 3 : op == Op::scaled_add || op == Op::histogram ? 4 : 6;
-}
+
+
+// Every cell has one early contiguous case whose length does not fit 16 bits.
+constexpr uint64_t kLongVisit = 7;
+constexpr int64_t kPastShortLengths = 65536;
 
 Plan plan_single(const Recipe& recipe, Draw& draw) {
   Plan plan{Features(recipe.scope), recipe.visit / kLayouts.size() + recipe.visit % kLayouts.size(),
@@ -35,18 +36,23 @@ Plan plan_single(const Recipe& recipe, Draw& draw) {
   const Type source = recipe.cell.types.front();
   if (recipe.visit == 0) {  // Values first: most faults need no particular layout.
     const bool every_code = recipe.cell.op == Op::cast && format_of(source).bits <= 16;
-    plan.directed = true;
+    plan.directed = plan.first_visit = true;
     plan.texture = every_code ? Texture::codes : Texture::hard;
     plan.count = (every_code ? int64_t{1} << std::max(format_of(source).bits, 8) : 8192) + 27;
     return plan;
   }
   const bool dense = plan.layout == Layout::contiguous || plan.layout == Layout::padded;
-  const bool large = plan.layout != Layout::empty &&
-                     draw.one_in(large_case_odds(recipe.cell.op) * (dense ? 1 : 5));
+  const bool large = recipe.kind == Recipe::Kind::large && plan.layout != Layout::empty && (dense || draw.one_in(5));
+  const Op op = recipe.cell.op;
   plan.count = large ? draw_large_count(draw) : draw_small_count(draw);
-  plan.texture =
-      static_cast<Texture>(draw.weighted({10, 3, 3, 2, recipe.cell.op == Op::histogram ? 4U : 1U}));
-  if (recipe.cell.op == Op::histogram && recipe.visit % 512 == (is_arithmetic(source) ? 40 : 300)) {
+  // Arithmetic costs several times what a conversion does, so its longest cases are rarer.
+  if (large && op != Op::cast && plan.count > kPastShortLengths && draw.one_in(2)) plan.count = draw_large_count(draw) / 4;
+  plan.texture = static_cast<Texture>(draw.weighted({large ? 4U : 10U, large ? 6U : 3U, 3, 2, op == Op::histogram ? 4U : 1U}));
+  if (recipe.visit == kLongVisit) {
+    plan.count = kPastShortLengths + draw.between(1, 5000);
+    plan.texture = Texture::sparse;
+  }
+  if (recipe.cell.op == Op::histogram && recipe.visit % 512 == (is_arithmetic(source) ? 100 : 300)) {
     plan = {.features = plan.features, .turn = plan.turn, .directed = true, .long_fill = true};
   }
   return plan;
@@ -145,7 +151,7 @@ Recipe Recipe::parse(std::string_view text) {
   if (std::ranges::count(cells_of(recipe.cell.op), recipe.cell) == 0) {
     throw InputError(place, "an op and types that go together", recipe.cell.text());
   }
-  if (recipe.kind != Kind::single && ops_in(recipe.scope).empty())
+  if (!recipe.is_one_op() && ops_in(recipe.scope).empty())
     throw InputError(place, "some ops", "none");
   return recipe;
 }
@@ -153,7 +159,7 @@ Recipe Recipe::parse(std::string_view text) {
 Case generate(const Recipe& recipe, const Description& backend) {
   Draw draw(recipe.seed);
   Case result;
-  if (recipe.kind == Recipe::Kind::single) {
+  if (recipe.is_one_op()) {
     result = single_step(recipe.cell, plan_single(recipe, draw), draw);
     if (recipe.visit == 0) return result;
   } else {

@@ -11,13 +11,13 @@ namespace tilecheck::properties {
 /// Raise it whenever a seed would give another case.
 inline constexpr int kGeneratorVersion = 1;
 
-/// A multiple of any vector width. Probes and diagnosis share it, since some backends compile
+/// A multiple of the usual vector widths and unrollings. Probes and diagnosis share it, since some backends compile
 /// anew for each shape.
-inline constexpr int64_t kPlainLength = 256;
+inline constexpr int64_t kPlainLength = 384;
 
 /// All that a case is a function of, with the backend's instruction sets and thresholds.
 struct Recipe {
-  enum class Kind : uint8_t { single, program, invalid };
+  enum class Kind : uint8_t { single, large, program, invalid };
 
   Cell cell;
   Kind kind = Kind::single;
@@ -32,7 +32,8 @@ struct Recipe {
   static Recipe parse(std::string_view text);
   static bool looks_like(std::string_view text);
 
-  bool operator==(const Recipe&) const = default;
+  bool is_one_op() const { return kind <= Kind::large; }
+bool operator==(const Recipe&) const = default;
 };
 
 Case generate(const Recipe& recipe, const Description& backend);

@@ -8,6 +8,9 @@ namespace tilecheck::properties {
 /// A scale for floats: 0, ±1, short decimals, f16 values and their f32 neighbours, extremes.
 Constant draw_float_scale(Draw& draw);
 
+/// One that tolerance selection may well replace by an f16.
+Constant draw_scale_near_f16(Draw& draw);
+
 /// A whole number that fits i64 or u64.
 Constant draw_integer_scale(Draw& draw);
 

@@ -8,14 +8,14 @@ namespace tilecheck::properties {
 namespace {
 
 int64_t beside(Draw& draw, int64_t boundary) {
-  const int64_t offset = draw.one_in(4) ? draw.between(2, 63) : draw.between(-1, 1);
+  const int64_t offset = draw.one_in(4) ? draw.between(2, 63) : draw.pick({-1, 0, 0, 1});
   return boundary + offset;
 }
 
 }  // namespace
 
 int64_t draw_small_count(Draw& draw) {
-  switch (draw.weighted({2, 2, 5, 4, 3})) {
+  switch (draw.weighted({2, 3, 6, 4, 2})) {
     case 0:
       return 1;
     case 1:
@@ -38,11 +38,13 @@ int64_t draw_large_count(Draw& draw) {
 }
 
 Shape draw_shape(Draw& draw, int64_t count, int64_t min_rank) {
-  const auto rank = std::max(
-      min_rank, static_cast<int64_t>(draw.weighted({count == 1 ? 6U : 0U, 12, 7, 3, 2, 1, 1})));
-  if (rank == 2 && draw.one_in(6)) {
-    const auto side = static_cast<int64_t>(std::sqrt(count));
-    return {side, side};
+  auto rank = static_cast<int64_t>(draw.weighted({count == 1 ? 6U : 0U, 12, 7, 3, 2, 1, 1}));
+  if (rank < min_rank) rank = min_rank + draw.pick({0, 0, 1, 2});
+  // Equal extents let a kernel take one axis for another and stay in bounds.
+  if (rank >= 2 && rank <= 4 && draw.one_in(4)) {
+    int64_t side = 1;
+    while (std::pow(side + 1, rank) <= static_cast<double>(count)) ++side;
+    return Shape(rank, side);
   }
   Shape shape;
   for (int64_t left = rank; left > 1; --left) {

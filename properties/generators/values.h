@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <vector>
+#include <array>
 
 #include "properties/backend.h"
 #include "properties/generators/draw.h"
@@ -42,10 +42,14 @@ class ValueSource {
   Bits pack(bool negative, int binade, uint64_t significand) const;
 
   Encoding source_;
+ Format format_;  // The source's.
+ Bits sign_bit_;
+ Bits largest_code_;
   Encoding target_;
   Binades own_;
-  std::vector<Binades> aims_;
-  std::vector<Bits> specials_;
+ Binades usual_;
+  std::array<Binades, 8> aims_;
+ std::array<Bits, 12> specials_;
 };
 
 /// Any codes at all, for what should be overwritten or left alone.

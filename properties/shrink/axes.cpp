@@ -75,13 +75,14 @@ class Cutter {
     return cut_view(view, links - 1, cut);
   }
 
-  /// The case with the cuts made in its tensors.
-  Case applied(Case edited) const {
-    for (size_t t = 0; t < edited.tensors.size(); ++t) {
-      const Array& whole = original_.tensors[t].array;
-      edited.tensors[t].array = cuts_.contains(t) ? without(whole, cuts_.at(t)) : whole;
+  /// The case's tensors, with the cuts made.
+  std::vector<Tensor> tensors() const {
+    std::vector<Tensor> result;
+    for (const Tensor& t : original_.tensors) {
+      const auto cut = cuts_.find(result.size());
+      result.push_back({t.name, cut == cuts_.end() ? t.array : without(t.array, cut->second), t.constant, t.mapping, t.misalignment});
     }
-    return edited;
+    return result;
   }
 
   Shape shape_of(const View& view) const { return Placement::of(view, original_.tensors).shape; }
@@ -147,6 +148,17 @@ std::vector<Dimension> dimensions_of(const Step& step, const Cutter& cutter) {
   return dimensions;
 }
 
+std::optional<Case> cut_from(const Case& program, const Dimension& dimension, int64_t begin, int64_t end) {
+  Cutter cutter(program);
+  Case edited{.program = program.program, .machine = program.machine};
+  for (const auto& [name, axis] : dimension.axes) {
+    View& view = std::get<View>(only_op(edited)->arguments[name]);
+    if (!cutter.cut_view(view, view.transforms.size(), {axis, begin, end})) return std::nullopt;
+  }
+  edited.tensors = cutter.tensors();
+  return edited;
+}
+
 /// Ranges to cut from an extent. First all but a short end, since a slow failure allows few
 /// successes; then powers of two, which keep the length's remainder by a vector width.
 std::vector<std::pair<int64_t, int64_t>> ranges_in(int64_t extent) {
@@ -175,20 +187,24 @@ bool shorter_axes(const Failing& failing, const Offer& offer) {
   const Case& program = failing.program;
   const Step* step = only_op(program);
   if (step == nullptr || !has_valid_views(*step, program)) return false;
-  Case bare = program;  // Copied for each cut, so without the data.
-  for (Tensor& tensor : bare.tensors) tensor.array = {};
+  
 
-  for (const Dimension& dimension : dimensions_of(*step, Cutter(program))) {
+  const std::vector<Dimension> dimensions = dimensions_of(*step, Cutter(program));
+  for (const Dimension& dimension : dimensions) {
     for (const auto& [begin, end] : ranges_in(dimension.extent)) {
-      Cutter cutter(program);
-      Case edited = bare;
-      bool possible = true;
-      for (const auto& [name, axis] : dimension.axes) {
-        View& view = std::get<View>(only_op(edited)->arguments[name]);
-        possible = possible && cutter.cut_view(view, view.transforms.size(), {axis, begin, end});
-      }
-      if (!possible) break;
-      if (offer(cutter.applied(std::move(edited)))) return true;
+      std::optional<Case> candidate = cut_from(program, dimension, begin, end);
+      if (!candidate) break;
+      if (offer(*std::move(candidate))) return true;
+    }
+  }
+  // A fault may need two extents to stay equal.
+  for (size_t d = 0; d + 1 < dimensions.size(); ++d) {
+    const int64_t extent = dimensions[d].extent;
+    for (const int64_t kept : {int64_t{2}, extent / 2, extent - 1}) {
+      if (dimensions[d + 1].extent != extent || kept < 2 || kept >= extent) continue;
+      std::optional<Case> candidate = cut_from(program, dimensions[d], kept, extent);
+      if (candidate && has_valid_views(*only_op(*candidate), *candidate)) candidate = cut_from(*candidate, dimensions[d + 1], kept, extent);
+      if (candidate && offer(*std::move(candidate))) return true;
     }
   }
   return false;
@@ -200,8 +216,15 @@ bool less_padding(const Failing& failing, const Offer& offer) {
   if (step == nullptr || !has_valid_views(*step, program)) return false;
   for (const auto& [name, argument] : step->arguments) {
     const auto* view = std::get_if<View>(&argument);
-    if (view == nullptr || view->transforms.empty() || view->transforms[0].kind != Kind::slice)
-      continue;
+    if (view == nullptr || view->transforms.empty()) continue;
+    // A scalar inside the output moves to its first element, out of the way of cuts.
+    const Placement written = Placement::of(step->view(definition_of(step->op).written()), program.tensors);
+    if (view->transforms.back().kind == Kind::index && view->tensor == written.tensor && !written.table) {
+      Case edited = program;
+      only_op(edited)->arguments[name] = View{view->tensor, {{Kind::flatten}, {Kind::index, 0, written.offset}}};
+      if (offer(std::move(edited))) return true;
+    }
+    if (view->transforms[0].kind != Kind::slice) continue;
     const Transform& slice = view->transforms[0];
     const int64_t extent = program.tensors[view->tensor].array.shape[slice.axis];
     for (const Cut cut : {Cut{slice.axis, 0, slice.begin}, Cut{slice.axis, 0, slice.begin / 2},

@@ -16,3 +16,6 @@ foreach(script IN LISTS scripts)
   set_tests_properties(backends.${name} PROPERTIES LABELS conformance
                        ENVIRONMENT "TILECHECK_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
+# These need what a plain test run may lack, and are then skipped as a whole.
+set_tests_properties(backends.testfloat_test backends.outside_casts_test PROPERTIES
+                     SKIP_REGULAR_EXPRESSION "OK \\(skipped=")

@@ -30,6 +30,13 @@ def causes(report):
     return {" ".join([f["op"], *f["types"]]): f["cause"] for f in report["failures"]}
 
 
+def findings(report):
+    """What a run found, less where and when it ran."""
+    keys = ("op", "types", "cause", "seed", "message", "element")
+    failures = [{key: failure[key] for key in keys} for failure in report["failures"]]
+    return report["cases"], report["elements"], report["cells"], failures
+
+
 class ProgramTest(unittest.TestCase):
     def setUp(self):
         scratch = tempfile.TemporaryDirectory(prefix="tile check's ")
@@ -59,22 +66,29 @@ class ProgramTest(unittest.TestCase):
             **keys,
         )
 
-    def run_program(self, status, *arguments):
+    def run_program(self, status, *arguments, input=None, **keys):
         """Gives stdout, and leaves stderr in self.errors."""
-        output, self.errors = (process := self.start(*arguments)).communicate()
+        process = self.start(*arguments, stdin=subprocess.PIPE, **keys)
+        output, self.errors = process.communicate(input)
         self.assertEqual(process.returncode, status, output[-3000:] + self.errors)
         return output
 
-    def report(self, status, *arguments):
-        return json.loads(self.run_program(status, *arguments, "--json"))
+    def shell(self, status, command):
+        done = subprocess.run(
+            command, shell=True, cwd=self.folder, env=self.environment, capture_output=True
+        )
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+
+    def report(self, status, *arguments, **keys):
+        return json.loads(self.run_program(status, *arguments, "--json", **keys))
 
     def fuzz(self, status, backend, *arguments, cases=60):
         return self.report(
             status, "fuzz", "--backend", backend, "--seed", 1, "--cases", cases, *arguments
         )
 
-    def assert_refused(self, status, message, *arguments):
-        self.run_program(status, *arguments)
+    def assert_refused(self, status, message, *arguments, **keys):
+        self.run_program(status, *arguments, **keys)
         self.assertIn(message, self.errors)
 
     def saved_case(self, failure):

@@ -5,7 +5,7 @@ namespace tilecheck::properties::steps {
 namespace {
 
 Relation relation_of(Op op, const Array& xs) {
-  const auto x = [&xs](int64_t i) { return double_at(xs, i); };
+  const auto x = [&xs](int64_t i) { return double_at(xs, xs.shape.empty() ? 0 : i); };
   if (op == Op::multiply)
     return {[=](int64_t i, double y) { return x(i) * y; },
             [=](int64_t i, double r) { return r / x(i); }};
@@ -36,9 +36,10 @@ Step binary(const Cell& cell, Builder& b) {
   if (cell.types[0] != cell.types[1]) return mixed_multiply(cell, b);
   const Encoding encoding{cell.types[0]};
   const Shape shape = b.shape();
-  const Array x = b.values(encoding, shape, encoding);
-  Array y = b.values(encoding, shape, encoding);
-  b.aim(y, relation_of(cell.op, x), encoding);
+  const int form = b.cycle(std::vector{0, 0, 1, 0, 2});  // Two tensors, a scalar y, a scalar x.
+  const Array x = b.values(encoding, form == 2 ? Shape{} : shape, encoding);
+  Array y = b.values(encoding, form == 1 ? Shape{} : shape, encoding);
+  if (form != 1) b.aim(y, relation_of(cell.op, x), encoding);
   Step step{cell.op,
             {{"out", b.output("out", encoding, shape)},
              {"x", b.broadcast_input("x", x)},

@@ -34,14 +34,17 @@ Step scaled_add(const Cell& cell, Builder& b) {
   const Encoding y_encoding = b.encoding(cell.types[1]);
   const Form form = b.cycle(forms_of(b));
   const bool tensors = b.has(Feature::tensor_scalar) && b.cycle(std::vector{false, true});
+  // Selection needs both scales to pass, which independent draws seldom do.
+  const bool selectable = b.has(Feature::tolerance) && draw.one_in(4);
   const auto draw_scale = [&] {
-    return is_integer(x_encoding.type) ? draw_integer_scale(draw) : draw_float_scale(draw);
+    if (is_integer(x_encoding.type)) return draw_integer_scale(draw);
+    return selectable ? draw_scale_near_f16(draw) : draw_float_scale(draw);
   };
   const Constant a = form.has_a ? draw_scale() : Constant::of(1);
   const Constant b_scale = draw_scale();
 
   const Shape shape = b.shape();
-  const Array x = b.values(x_encoding, shape, x_encoding);
+  Array x = b.values(x_encoding, shape, x_encoding);
   Array y =
       b.values(y_encoding, shape, is_float(x_encoding.type) ? Encoding{Type::f32} : x_encoding);
   if (is_float(x_encoding.type)) {
@@ -49,11 +52,15 @@ Step scaled_add(const Cell& cell, Builder& b) {
     const double of_x = form.name == "x_minus_ax_plus_by" ? 1 - a_value : a_value;
     const double of_y =
         (form.name == "subtract" ? -1 : 1) * to_double(nearest(b_scale.value, Type::f32));
-    b.aim(
-        y,
-        {[&](int64_t i, double operand) { return of_x * double_at(x, i) + of_y * operand; },
-         [&](int64_t i, double result) { return (result - of_x * double_at(x, i)) / of_y; }, true},
-        x_encoding);
+    const auto product = [](double scale) -> Relation {
+      return {[scale](int64_t /*i*/, double v) { return scale * v; }, [scale](int64_t /*i*/, double r) { return r / scale; }};
+    };
+    // Mostly the sum is aimed at, and now and then one of the products.
+    const int64_t target = b.plan().first_visit ? 0 : draw.between(0, 7);
+    if (target == 6 && form.has_a) b.aim(x, product(a_value), {draw.pick({Type::f16, Type::bf16})});
+    const Relation sum{[&](int64_t i, double v) { return of_x * double_at(x, i) + of_y * v; },
+                       [&](int64_t i, double result) { return (result - of_x * double_at(x, i)) / of_y; }, true};
+    b.aim(y, target == 7 ? product(of_y) : sum, x_encoding);
   }
 
   Step step{Op::scaled_add, {{"x", b.output("x", x)}, {"b", b_scale}}};

@@ -1,0 +1,116 @@
+#include <gmock/gmock.h>
+
+#include <boost/crc.hpp>
+#include <set>
+
+#include "properties/reference_backend.h"
+#include "properties/schedule.h"
+#include "properties/shrink/passes.h"
+#include "reference/case_file.h"
+
+namespace tilecheck::properties {
+namespace {
+
+const Schedule& whole_schedule() {
+  static const Schedule schedule(full_support(all_ops()), true, 1);
+  return schedule;
+}
+
+TEST(Seeds, ReadBackAndAreRefusedFromAnotherGenerator) {
+  for (int64_t i = 0; i < 3000; i += 37) EXPECT_EQ(Recipe::parse(whole_schedule().at(i).text()), whole_schedule().at(i));
+  EXPECT_THAT([] { Recipe::parse("g0:cast,f32,f16:single:0:0:1"); }, testing::ThrowsMessage<InputError>(testing::HasSubstr("generator version")));
+  EXPECT_THROW(Recipe::parse("g1:divide,i8,i8:single:0:0:1"), InputError);
+}
+
+TEST(Seeds, MeanWhatTheyDidInThisGeneratorVersion) {
+  boost::crc_32_type digest;
+  for (int64_t i = 0; i < 20000; i += 41) {
+    const Case program = generate(whole_schedule().at(i), {});
+    for (const Tensor& tensor : program.tensors) digest.process_bytes(tensor.array.bytes.data(), tensor.array.bytes.size());
+    for (const Step& step : program.program) {
+      const std::string text = step_text(step, program);
+      digest.process_bytes(text.data(), text.size());
+    }
+  }
+  // A pin, not an expectation. When the generators change, raise kGeneratorVersion and pin again.
+  EXPECT_EQ(std::pair(kGeneratorVersion, digest.checksum()), std::pair(1, 0U));
+}
+
+TEST(Generators, SingleOpsAreValidAndStayInTheirCell) {
+  for (int64_t i = 0; i < 13 * whole_schedule().round_length(); i += 17) {
+    const Recipe recipe = whole_schedule().at(i);
+    if (!recipe.is_one_op()) continue;
+    const Case program = generate(recipe, {});
+    const Execution execution = execute(program);
+    ASSERT_FALSE(execution.refusal) << recipe.text() << ": " << execution.refusal.value().what();
+    ASSERT_TRUE(cell_of(program) == recipe.cell) << recipe.text();
+    if (execution.elements < 1000) {
+      ASSERT_TRUE(read_case(Field::parse(case_text(program), "text")) == program) << recipe.text();
+    }
+  }
+}
+
+TEST(Generators, ProgramsBreakEveryRule) {
+  std::set<std::string> raised;
+  std::vector<Cell> cells;
+  for (const Op op : all_ops()) {
+    const std::vector<Cell> own = cells_of(op);
+    for (size_t k = 0; k < 6 && !own.empty(); ++k) cells.push_back(own[k * own.size() / 6]);
+  }
+  for (uint64_t seed = 0; seed < 12000 && raised.size() < rule_ids().size(); ++seed) {
+    const Recipe recipe{cells[seed % cells.size()], Recipe::Kind::invalid, 0xffff, 0, seed};
+    if (const auto refusal = execute(generate(recipe, {})).refusal) raised.insert(refusal->rule());
+  }
+  EXPECT_THAT(raised, testing::UnorderedElementsAreArray(rule_ids()));
+}
+
+TEST(Generators, VisitEveryFormInEveryLayoutWithEveryClassOfValue) {
+  const Cell cell{Op::cast, {Type::f32, Type::f16}};
+  const Schedule schedule({{cell, Features::all()}}, false, 1);
+  Coverage coverage;
+  for (int64_t i = 0; i < 400; ++i) {
+    const Case program = generate(schedule.at(i), {});
+    record_coverage(first_call(program), program, coverage);
+  }
+  uint32_t classes = 0;
+  for (const char* form : {"plain", "nan", "saturate", "saturate_all"}) {
+    for (size_t layout = 0; layout < kLayoutNames.size(); ++layout) {
+      // Tensors of two types cannot overlap.
+      const std::pair<std::string, Layout> key(form, static_cast<Layout>(layout));
+      EXPECT_EQ(coverage.contains(key), key.second != Layout::overlapping) << form << ", " << kLayoutNames[layout];
+      classes |= coverage[key];
+    }
+  }
+  EXPECT_EQ(classes, (1U << kValueClassNames.size()) - 1);
+}
+
+/// Takes one op at a time, and of scaled_add only f32 with no `a`.
+class Picky : public ReferenceBackend {
+ public:
+  Picky() : ReferenceBackend(exact_kernel, false) {}
+  Outcome run(const Case& program) override {
+    const Step& step = program.program[0];
+    const bool takes = cell_of(program) == Cell{Op::scaled_add, {Type::f32, Type::f16}} && !step.has("a") && !needs_tolerance(program);
+    return takes ? ReferenceBackend::run(program) : Outcome{Outcome::Status::unsupported};
+  }
+};
+
+TEST(Support, GeneratorsDrawOnlyWhatWasProbed) {
+  Picky backend;
+  const Support support = probe_support(std::vector<Backend*>{&backend}, all_ops());
+  ASSERT_EQ(support.size(), 1U);
+  EXPECT_TRUE(support.begin()->second.has(Feature::subtract));
+  EXPECT_FALSE(support.begin()->second.has(Feature::a));
+  const Schedule schedule(support, false, 1);
+  for (int64_t i = 0; i < 100; ++i) EXPECT_EQ(check(generate(schedule.at(i), {}), backend, {}).status, Verdict::Status::passed);
+}
+
+TEST(Support, EachToleranceProbeNeedsATolerance) {
+  for (const auto& [cell, features] : full_support(all_ops())) {
+    if (!features.has(Feature::tolerance)) continue;
+    EXPECT_TRUE(needs_tolerance(sample_case(cell, Feature::tolerance))) << cell.text();
+  }
+}
+
+}  // namespace
+}  // namespace tilecheck::properties
