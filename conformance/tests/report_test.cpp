@@ -99,7 +99,7 @@ class Report : public testing::Test {
 TEST_F(Report, ReadsFormatOneWhole) {
   EXPECT_EQ(record_.seed, UINT64_MAX);
   const FailureRecord& failure = record_.failures.at(0);
-  EXPECT_EQ(failure.finding.mismatch->expected.bits, "0x3c01");
+  EXPECT_EQ(failure.finding.mismatch.value_or(Mismatch{}).expected.bits, "0x3c01");
   EXPECT_TRUE(std::isnan(failure.errors.at(2).ulps));
   EXPECT_EQ(failure.errors.at(3).ulps, -INFINITY);
   const Coverage coverage{{{"plain", Layout::contiguous}, 1 << 2 | 1 << 7},
@@ -393,7 +393,7 @@ TEST_F(ReportInChromium, KeepsTextAsTextSideBySide) {
   const std::string shown = markup + "\\x01\xef\xbf\xbd\xef\xbf\xbd\xc3\xa9";
   Record other = record_;
   FailureRecord& failure = other.failures[0];
-  Mismatch& element = *failure.finding.mismatch;
+  Mismatch& element = failure.finding.mismatch.emplace(Mismatch{.inputs = {Shown{}}});
   for (std::string* text : {&other.backend,
                             &other.contract,
                             &other.cpu,
