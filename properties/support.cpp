@@ -16,38 +16,25 @@ bool takes(Op op, std::string_view name) {
   return std::ranges::count(definition_of(op).parameters, name, &Parameter::name) > 0;
 }
 
-/// Asks one backend about cells. Once an op has hung or crashed it asks no more about that op,
-/// since each question could then cost a timeout or a restart; the run will report the fault.
-class Prober {
- public:
-  std::optional<Features> ask(Backend& backend, const Cell& cell) {
-    if (!accepts(backend, cell, {})) return std::nullopt;
-    Features features;
-    for (const Feature feature : features_of(cell)) {
-      if (!is_broken(cell.op) && accepts(backend, cell, feature)) features.add(feature);
-    }
-    return features;
-  }
-
- private:
-  bool is_broken(Op op) {
-    const std::lock_guard lock(mutex_);
-    return broken_.contains(op);
-  }
-
-  bool accepts(Backend& backend, const Cell& cell, std::optional<Feature> feature) {
-    if (is_broken(cell.op)) return true;
-    const Outcome::Status status = backend.run(sample_case(cell, feature)).status;
-    if (status == Outcome::Status::hung || status == Outcome::Status::crashed) {
-      const std::lock_guard lock(mutex_);
-      broken_.insert(cell.op);
-    }
-    return status != Outcome::Status::unsupported;
-  }
-
-  std::mutex mutex_;
-  std::set<Op> broken_;
+struct Reply {
+  std::optional<Features> features;
+  bool broke = false;  // It hung or crashed, and was asked no more.
 };
+
+Reply ask(Backend& backend, const Cell& cell) {
+  Reply reply;
+  const auto accepts = [&](std::optional<Feature> feature) {
+    const Outcome::Status status = backend.run(sample_case(cell, feature)).status;
+    reply.broke = status == Outcome::Status::hung || status == Outcome::Status::crashed;
+    return status != Outcome::Status::unsupported;
+  };
+  if (!accepts({})) return reply;
+  Features features;
+  for (const Feature feature : features_of(cell)) {
+    if (!reply.broke && accepts(feature)) features.add(feature);
+  }
+  return {features, reply.broke};
+}
 
 }  // namespace
 
@@ -93,7 +80,7 @@ Support full_support(const std::vector<Op>& ops) {
 
 std::optional<Features> probe_cell(Backend& backend, const Cell& cell) {
   if (std::ranges::count(cells_of(cell.op), cell) == 0) return std::nullopt;
-  return Prober().ask(backend, cell);
+  return ask(backend, cell).features;
 }
 
 Support probe_support(std::span<Backend* const> backends, const std::vector<Op>& ops) {
@@ -101,15 +88,27 @@ Support probe_support(std::span<Backend* const> backends, const std::vector<Op>&
   std::vector<Cell> cells;
   for (const Op op : ops) std::ranges::copy(cells_of(op), std::back_inserter(cells));
 
-  Prober prober;
-  std::vector<std::optional<Features>> answers(cells.size());
+  // An op's cells after the first that hangs or crashes count as supported without being asked,
+  // since each question could cost a timeout or a restart; the run will report the fault. What a
+  // job that ran ahead has learnt of them is dropped, so that the jobs make no difference.
+  std::mutex mutex;
+  std::map<Op, std::set<int64_t>> broken;
+  const auto follows_a_break = [&](int64_t i) {
+    const std::lock_guard lock(mutex);
+    const std::set<int64_t>& places = broken[cells[i].op];
+    return !places.empty() && *places.begin() < i;
+  };
+  std::vector<Reply> replies(cells.size());
   share_among(backends, std::ssize(cells), [&](Backend& backend, int64_t i) {
-    answers[i] = prober.ask(backend, cells[i]);
+    if (!follows_a_break(i)) replies[i] = ask(backend, cells[i]);
+    const std::lock_guard lock(mutex);
+    if (replies[i].broke) broken[cells[i].op].insert(i);
     return true;
   });
   Support support;
-  for (size_t i = 0; i < cells.size(); ++i) {
-    if (answers[i]) support[cells[i]] = *answers[i];
+  for (int64_t i = 0; i < std::ssize(cells); ++i) {
+    const std::optional<Features> features = follows_a_break(i) ? Features() : replies[i].features;
+    if (features) support[cells[i]] = *features;
   }
   return support;
 }

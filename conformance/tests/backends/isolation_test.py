@@ -57,12 +57,18 @@ class IsolationTest(ProgramTest):
                 self.environment["FAULT"] = fault
                 report = self.fuzz(1, FAULTY, cases=12)
                 self.assertEqual(causes(report), {"copy f32": cause})
-                self.assertEqual(report["cases"], 12)
+                self.assertEqual(report["cases"] + report["unsupported"], 12)
                 shapes = [
                     t["shape"] for t in self.saved_case(report["failures"][0])["tensors"].values()
                 ]
                 self.assertLessEqual(max(map(math.prod, shapes)), 6)
                 self.assert_nothing_is_left()
+
+    def test_a_crash_while_probing_gives_the_same_cases_for_any_jobs(self):
+        self.environment["FAULT"] = "segfault"
+        one, many = (self.fuzz(1, FAULTY, "--jobs", jobs, cases=12) for jobs in (1, 4))
+        self.assertEqual(one["support"], many["support"])
+        self.assertEqual(one["cells"], many["cells"])
 
     def test_a_loop_is_a_hang_however_much_it_prints(self):
         self.environment["FAULT"] = "loop"
