@@ -13,9 +13,9 @@ struct Part {
   Record record;
 };
 
-/// The record that the run would have given in one piece, whatever the order of the parts. It
-/// started with the first shard and took as long as the slowest. Throws InputError unless there is
-/// exactly one part for each shard of one run.
+/// The record of the whole run, whatever the order of the parts. Each failure keeps its own shard's
+/// diagnosis. The run started with the first shard and took as long as the slowest. Throws
+/// InputError unless there is exactly one part for each shard of one run.
 Record merge_parts(const std::vector<Part>& parts);
 
 /// Saves each failure's case in the folder and points its replay command there, since a shard's

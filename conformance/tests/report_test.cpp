@@ -292,7 +292,14 @@ TEST_F(Report, MergedShardsEqualTheWholeRun) {
              "--write-known", "known.json"},
             1);
   Record merged = load_record(folder_ / "all");
-  const Record whole = load_record(folder_ / "whole");
+  Record whole = load_record(folder_ / "whole");
+  // These come from all the failing cases that a shard saw, not from the kept one alone.
+  for (Record* record : {&merged, &whole}) {
+    for (FailureRecord& failure : record->failures) {
+      failure.errors.clear();
+      failure.evidence.clear();
+    }
+  }
   merged.started = whole.started;
   merged.seconds = whole.seconds;
   EXPECT_EQ(record_json(merged), record_json(whole));
