@@ -6,6 +6,7 @@ option(TILECHECK_SUITE "Build the reference and the program as well as the engin
 option(TILECHECK_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(TILECHECK_INSTALL "Add the install and packaging rules" ${PROJECT_IS_TOP_LEVEL})
 option(TILECHECK_BENCHMARKS "Build the benchmarks" OFF)
+option(TILECHECK_FUZZERS "Build the libFuzzer program, which needs Clang" OFF)
 option(TILECHECK_UNITY "Compile each folder as one unit" ON)
 option(TILECHECK_WERROR "Treat warnings as errors" OFF)
 set(TILECHECK_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined or thread")

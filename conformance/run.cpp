@@ -70,8 +70,9 @@ Options Run::prepared(Options options) {
 Run::Run(Options options, std::string command, const BackendFactory& factory)
     : options_(prepared(std::move(options))),
       contract_(load_contract(options_.contract)),
-      known_(options_.known.empty() ? std::nullopt
-                                    : std::optional(load_known_failures(options_.known))),
+      known_(options_.known.empty()
+                 ? std::nullopt
+                 : std::optional(read_known_failures(Field::load(options_.known)))),
       record_(blank_record(options_, std::move(command), contract_)),
       testbed_(options_, factory),
       campaign_(testbed_.backends(), contract_, is_interrupted) {

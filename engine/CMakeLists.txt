@@ -24,3 +24,13 @@ set_source_files_properties(${kernel_sources} PROPERTIES
 if(TILECHECK_SANITIZE MATCHES thread)
   target_compile_definitions(tilecheck_engine PRIVATE TILECHECK_PLAIN_THREADS)
 endif()
+
+if(TILECHECK_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
+
+if(TILECHECK_TESTS)
+  file(GLOB tests CONFIGURE_DEPENDS tests/*.cpp)
+  tilecheck_add_test(engine SOURCES ${tests} LIBRARIES tilecheck::engine)
+  tilecheck_unify(engine_test)
+endif()

@@ -1,3 +1,8 @@
+add_executable(weight_update weight_update.cpp)
+tilecheck_configure(weight_update)
+target_link_libraries(weight_update PRIVATE tilecheck::engine)
+add_test(NAME examples.weight_update COMMAND weight_update)
+
 if(TILECHECK_SUITE)
   add_subdirectory(backends)
 

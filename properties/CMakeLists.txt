@@ -8,8 +8,6 @@ target_link_libraries(tilecheck_properties PUBLIC tilecheck::reference Threads::
 
 if(TILECHECK_TESTS)
   file(GLOB tests CONFIGURE_DEPENDS tests/*.cpp)
-  if(tests)
-    tilecheck_add_test(properties SOURCES ${tests} LIBRARIES tilecheck::properties)
-    tilecheck_unify(properties_test)
-  endif()
+  tilecheck_add_test(properties SOURCES ${tests} LIBRARIES tilecheck::properties)
+  tilecheck_unify(properties_test)
 endif()

@@ -106,15 +106,18 @@ int interest_of(const Cell& cell) {
   if (cell.op == Op::cast) {
     const Type from = cell.types[0];
     const Type to = cell.types[1];
-    const bool narrows = is_arithmetic(to) ? from == Type::f64 || is_arithmetic(from) : is_scalable(to) && from == Type::f32;
+    const bool narrows = is_arithmetic(to) ? from == Type::f64 || is_arithmetic(from)
+                                           : is_scalable(to) && from == Type::f32;
     if (narrows && from != to) return 10;
-    if (touches_arithmetic && all([](Type t) { return is_arithmetic(t) || is_scalable(t); })) return 4;
+    if (touches_arithmetic && all([](Type t) { return is_arithmetic(t) || is_scalable(t); }))
+      return 4;
     return touches_arithmetic || from == Type::f64 ? 2 : 1;
   }
   if (cell.op == Op::histogram) return is_arithmetic(cell.types[0]) ? 10 : 3;
   if (cell.op == Op::check_accuracy) return 8;
   const bool one_type = cell.types.front() == cell.types.back();
-  if (!all(is_arithmetic)) return cell.op == Op::scaled_add && one_type ? 6 : touches_arithmetic || one_type ? 3 : 1;
+  if (!all(is_arithmetic))
+    return cell.op == Op::scaled_add && one_type ? 6 : touches_arithmetic || one_type ? 3 : 1;
   if (cell.op != Op::scaled_add) return one_type ? 10 : 4;
   return one_type ? 40 : 12;
 }

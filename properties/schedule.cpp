@@ -45,7 +45,7 @@ Schedule::Schedule(const Support& support, bool programs, uint64_t seed) : seed_
     }
   }
   std::ranges::stable_sort(slots_, {}, &Slot::position);
- large_odds_ = by_op.size() <= kFewOps ? kLargeOddsOfFewOps : kLargeOdds;
+  large_odds_ = by_op.size() <= kFewOps ? kLargeOddsOfFewOps : kLargeOdds;
 }
 
 Recipe Schedule::at(int64_t index) const {
@@ -53,8 +53,8 @@ Recipe Schedule::at(int64_t index) const {
   Recipe recipe = slot.recipe;
   recipe.visit += index / round_length() * slot.visits;
   Prng prng(Prng(seed_).next() + index);
- recipe.seed = prng.next() >> 16;
- if (recipe.is_one_op() && prng.below(large_odds_) == 0) recipe.kind = Recipe::Kind::large;
+  recipe.seed = prng.next() >> 16;
+  if (recipe.is_one_op() && prng.below(large_odds_) == 0) recipe.kind = Recipe::Kind::large;
   return recipe;
 }
 

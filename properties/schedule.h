@@ -27,7 +27,7 @@ class Schedule {
 
   std::vector<Slot> slots_;
   uint64_t seed_;
- int64_t large_odds_;
+  int64_t large_odds_;
 };
 
 }  // namespace tilecheck::properties

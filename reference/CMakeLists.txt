@@ -25,8 +25,6 @@ target_link_libraries(tilecheck_reference
 
 if(TILECHECK_TESTS)
   file(GLOB tests CONFIGURE_DEPENDS tests/*.cpp)
-  if(tests)
-    tilecheck_add_test(reference SOURCES ${tests} LIBRARIES tilecheck::reference Boost::headers ${TILECHECK_MPFR})
-    tilecheck_unify(reference_test)
-  endif()
+  tilecheck_add_test(reference SOURCES ${tests} LIBRARIES tilecheck::reference Boost::headers ${TILECHECK_MPFR})
+  tilecheck_unify(reference_test)
 endif()

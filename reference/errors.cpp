@@ -36,7 +36,8 @@ InputError unknown_name(std::string_view what, std::string_view name,
   if (!names.empty()) {
     const auto nearest = std::ranges::min(names, {}, [&](std::string_view candidate) {
       // Of names as near, one of the same length is likelier: two letters were swapped.
- return std::pair(edit_distance(name.substr(0, kExcerptLength), candidate), candidate.size() != name.size());
+      return std::pair(edit_distance(name.substr(0, kExcerptLength), candidate),
+                       candidate.size() != name.size());
     });
     message += fmt::format("; did you mean \"{}\"?", nearest);
     if (names.size() <= 24) message += fmt::format(" (valid: {})", fmt::join(names, ", "));

@@ -149,7 +149,8 @@ class Interpreter {
     call.execution = state_.calls++;
     const Array out = kernel_(call);
     // Marks matter only to NaNs.
- if (call.out.format().has_nan()) call.written.scatter(computed_marks(operands, call), state_.computed);
+    if (call.out.format().has_nan())
+      call.written.scatter(computed_marks(operands, call), state_.computed);
     call.written.scatter(out, state_.tensors);
     state_.elements += distinct_elements(call);
   }

@@ -22,9 +22,9 @@ int read_scale(const Field& field, Type type) {
 }
 
 Shape read_shape(const Field& field) {
- Shape shape = field.is_number() ? Shape{field.integer()} : field.integers();
- field.located([&] { return element_count(shape); });
- return shape;
+  Shape shape = field.is_number() ? Shape{field.integer()} : field.integers();
+  field.located([&] { return element_count(shape); });
+  return shape;
 }
 
 /// The shape that the first item at each level of nested arrays implies.
@@ -143,14 +143,14 @@ Mapping read_mapping(const Field& field) {
 
 Array read_array(const Field& field, std::optional<Encoding> encoding, std::optional<Shape> shape,
                  const std::filesystem::path& folder) {
- if (const auto type = field.find("type"))
+  if (const auto type = field.find("type"))
     encoding = {read_type(*type), encoding ? encoding->scale : 0};
   if (const auto given = field.find("shape")) shape = read_shape(*given);
   const auto scale = field.find("scale");
 
   if (field.find("npy")) {
     Array array = read_npy(field, encoding ? std::optional(encoding->type) : std::nullopt, folder);
-    
+
     if (shape && *shape != array.shape) {
       field.at("npy").fail_with(
           fmt::format("required shape {}, found {}", shape_text(*shape), shape_text(array.shape)));
@@ -173,14 +173,17 @@ Array read_array(const Field& field, std::optional<Encoding> encoding, std::opti
 int64_t declared_bytes(const Field& field, const std::filesystem::path& folder) {
   if (const auto file = field.find("npy")) {
     std::error_code missing;  // Reading it will say so.
-    const auto size = static_cast<int64_t>(std::filesystem::file_size(folder / file->string(), missing));
+    const auto size =
+        static_cast<int64_t>(std::filesystem::file_size(folder / file->string(), missing));
     return missing ? 0 : size;
   }
   if (!field.find("type") || !field.find("shape")) return 0;
-  return element_count(read_shape(field.at("shape"))) * format_of(read_type(field.at("type"))).bytes();
+  return element_count(read_shape(field.at("shape"))) *
+         format_of(read_type(field.at("type"))).bytes();
 }
 
-Tensor read_tensor(const std::string& name, const Field& field, const std::filesystem::path& folder) {
+Tensor read_tensor(const std::string& name, const Field& field,
+                   const std::filesystem::path& folder) {
   field.allow_keys(
       {"type", "shape", "scale", "values", "bits", "npy", "constant", "mapping", "misalignment"});
   Tensor tensor{name, read_array(field, std::nullopt, std::nullopt, folder)};
@@ -196,16 +199,18 @@ std::vector<Tensor> read_tensors(const Field& field, const std::filesystem::path
   int64_t bytes = 0;
   for (const auto& member : field.members()) bytes += declared_bytes(member.second, folder);
   if (bytes > limits::kCaseBytes) {
-    field.fail_with(fmt::format("required at most {} bytes in all, found {}", limits::kCaseBytes, bytes));
+    field.fail_with(
+        fmt::format("required at most {} bytes in all, found {}", limits::kCaseBytes, bytes));
   }
   std::vector<Tensor> tensors;
-  for (const auto& [name, member] : field.members()) tensors.push_back(read_tensor(name, member, folder));
+  for (const auto& [name, member] : field.members())
+    tensors.push_back(read_tensor(name, member, folder));
   return tensors;
 }
 
 Array read_expected(const Array& tensor, const Field& field, const std::filesystem::path& folder) {
   field.allow_keys({"type", "shape", "scale", "values", "bits", "npy"});
-  
+
   Array expected = read_array(field, tensor.encoding, tensor.shape, folder);
   if (expected.shape != tensor.shape || !same_type(expected.type(), tensor.type())) {
     field.fail_with(fmt::format("required the tensor's {} {}, found {} {}", name_of(tensor.type()),

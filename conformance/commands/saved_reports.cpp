@@ -24,7 +24,8 @@ int merge(const Options& options) {
   parts.reserve(options.inputs.size());
   for (const std::string& input : options.inputs) parts.push_back({input, load_record(input)});
   Record whole = merge_parts(parts);
-  if (!options.known.empty()) apply_known_failures(load_known_failures(options.known), whole);
+  if (!options.known.empty())
+    apply_known_failures(read_known_failures(Field::load(options.known)), whole);
   save_cases_again(whole, fs::path(options.report) / "failures");
   return publish(whole, options);
 }

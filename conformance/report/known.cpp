@@ -14,8 +14,7 @@ std::string fixed_prefix(const Cell& cell) { return cell.text() + ": "; }
 
 }  // namespace
 
-KnownFailures load_known_failures(const std::filesystem::path& path) {
-  const Field file = Field::load(path);
+KnownFailures read_known_failures(const Field& file) {
   file.require_format(kKnownFormat);
   file.allow_keys({"format", "note", "known"});
   KnownFailures known;

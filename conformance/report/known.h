@@ -1,11 +1,11 @@
 #pragma once
 
-#include <filesystem>
 #include <set>
 #include <string>
 #include <utility>
 
 #include "conformance/record.h"
+#include "reference/json.h"
 
 namespace tilecheck::conformance {
 
@@ -13,7 +13,7 @@ namespace tilecheck::conformance {
 using KnownFailures = std::set<std::pair<Cell, std::string>>;
 
 /// Throws InputError.
-KnownFailures load_known_failures(const std::filesystem::path& path);
+KnownFailures read_known_failures(const reference::Field& file);
 
 /// Sets `known` on each failure, and lists in `fixed` the entries whose cells were run and passed.
 /// A cell that fails for another cause says nothing about the listed one, which that may hide.

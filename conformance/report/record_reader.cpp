@@ -154,10 +154,7 @@ Support read_support(const Field& list) {
 
 }  // namespace
 
-Record load_record(const std::filesystem::path& path) {
-  std::error_code unreadable;  // Reading it gives the reason.
-  const Field report =
-      Field::load(std::filesystem::is_directory(path, unreadable) ? path / "report.json" : path);
+Record read_record(const Field& report) {
   report.require_format(kReportFormat);
   if (!report.find("verdict")) report.fail_with("required a report, found no key \"verdict\"");
   Record record;
@@ -182,6 +179,12 @@ Record load_record(const std::filesystem::path& path) {
   record.failures = read_failures(report.at("failures"));
   record.fixed = read_each(report.at("fixed"), read_string);
   return record;
+}
+
+Record load_record(const std::filesystem::path& path) {
+  std::error_code unreadable;  // Reading it gives the reason.
+  return read_record(
+      Field::load(std::filesystem::is_directory(path, unreadable) ? path / "report.json" : path));
 }
 
 }  // namespace tilecheck::conformance

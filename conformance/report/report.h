@@ -5,6 +5,7 @@
 #include <string>
 
 #include "conformance/record.h"
+#include "reference/json.h"
 
 namespace tilecheck::conformance {
 
@@ -13,7 +14,9 @@ inline constexpr int kReportFormat = 1;
 /// report.json, which `--json` prints too.
 std::string record_json(const Record& record);
 
-/// Reads a report.json, or the one in a folder. Throws InputError.
+/// Throws InputError.
+Record read_record(const reference::Field& report);
+/// Reads a report.json, or the one in a folder.
 Record load_record(const std::filesystem::path& path);
 
 /// For a terminal: failures grouped by cause, one minimal case each, then the verdict.

@@ -29,12 +29,15 @@ std::string complaint_about(const Case& program, Backend& backend) {
 }
 
 /// Checks a property on recipes of some ops, with a fixed seed.
-void expect_law(const std::vector<Op>& ops, bool programs, int cases, const std::function<void(const Case&)>& law) {
+void expect_law(const std::vector<Op>& ops, bool programs, int cases,
+                const std::function<void(const Case&)>& law) {
   const rc::Gen<Recipe> gen = recipes(full_support(ops), programs);
   rc::detail::TestParams parameters;
   parameters.seed = 1;
   parameters.maxSuccess = cases;
-  const auto result = rc::detail::checkTestable([&] { law(generate(*gen, the_engine().description())); }, rc::detail::TestMetadata(), parameters);
+  const auto result =
+      rc::detail::checkTestable([&] { law(generate(*gen, the_engine().description())); },
+                                rc::detail::TestMetadata(), parameters);
   std::ostringstream message;
   rc::detail::printResultMessage(result, message);
   EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
@@ -44,7 +47,9 @@ class OpLaws : public testing::TestWithParam<Op> {};
 
 // `check` also holds it to: nothing else changes, counts add up, and the same programs are refused.
 TEST_P(OpLaws, AgreesWithTheReference) {
-  expect_law({GetParam()}, true, 300, [](const Case& program) { RC_ASSERT(complaint_about(program, the_engine()).empty()); });
+  expect_law({GetParam()}, true, 300, [](const Case& program) {
+    RC_ASSERT(complaint_about(program, the_engine()).empty());
+  });
 }
 
 TEST_P(OpLaws, GivesTheSameBitsUnderAnyLayout) {
@@ -63,7 +68,9 @@ INSTANTIATE_TEST_SUITE_P(Engine, OpLaws, testing::ValuesIn([] {
                          [](const auto& op) { return std::string(name_of(op.param)); });
 
 TEST(Engine, AgreesOnProgramsOfAllOps) {
-  expect_law(all_ops(), true, 2000, [](const Case& program) { RC_ASSERT(complaint_about(program, the_engine()).empty()); });
+  expect_law(all_ops(), true, 2000, [](const Case& program) {
+    RC_ASSERT(complaint_about(program, the_engine()).empty());
+  });
 }
 
 TEST(Corpus, PassesOnTheReferenceAndOnEachInstructionSet) {
@@ -106,7 +113,8 @@ TEST(HostMode, ChangesNeitherTheReferenceNorTheEngine) {
   for (Backend* backend : std::initializer_list<Backend*>{&reference, &the_engine()}) {
     for (const int rounding : {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}) {
       InOddMode odd(*backend, rounding);
-      expect_law(all_ops(), true, 250, [&](const Case& program) { RC_ASSERT(complaint_about(program, odd).empty()); });
+      expect_law(all_ops(), true, 250,
+                 [&](const Case& program) { RC_ASSERT(complaint_about(program, odd).empty()); });
     }
   }
 }

@@ -17,6 +17,10 @@
 namespace tilecheck::conformance {
 namespace {
 
+KnownFailures known_in(const std::filesystem::path& path) {
+  return read_known_failures(Field::load(path));
+}
+
 namespace fs = std::filesystem;
 using Strings = std::vector<std::string>;
 using enum Type;
@@ -182,13 +186,13 @@ TEST_F(Report, PatternsStandForExactlyTheirCells) {
 
 TEST_F(Report, ItsOwnKnownFailuresTurnARunGreen) {
   record_.failures[0].cause = "raises \"\xff\"";
-  apply_known_failures(load_known_failures(saved(known_failures_text(record_))), record_);
+  apply_known_failures(known_in(saved(known_failures_text(record_))), record_);
   EXPECT_EQ(record_.exit_status(), 0);
   EXPECT_EQ(record_.fixed, Strings{});
 }
 
 TEST_F(Report, AKnownFailureIsFixedOnlyIfItsCellRanAndPassed) {
-  apply_known_failures(load_known_failures(saved(R"({"known": [
+  apply_known_failures(known_in(saved(R"({"known": [
       {"op": "cast", "types": ["float64", "half"], "cause": "rounds to f32 first", "note": "sic"},
       {"op": "cast", "types": ["f64", "bf16"], "cause": "hidden by another cause"},
       {"op": "cast", "types": ["f32", "f16"], "cause": "passed"},
@@ -208,7 +212,7 @@ TEST_F(Report, RefusesMisspeltKnownFailures) {
            {R"("op": "cast", "types": ["f32", "bff16"], "cause": "")", {"types[1]", "\"bf16\""}},
            {R"("op": "cast", "types": ["f32"], "cause": "")", {"types", "x, out"}}}) {
     const fs::path path = saved(R"({"known": [{)" + entry + "}]}");
-    expect_parts(error_of([&] { load_known_failures(path); }), parts);
+    expect_parts(error_of([&] { known_in(path); }), parts);
   }
 }
 

@@ -60,19 +60,21 @@ Shape Builder::shape(int64_t min_rank) {
 
 /// A kernel may round to some other type on its way, whose midpoints are then the hard ones.
 Encoding Builder::now_and_then_another(Encoding target) {
- if (plan_.first_visit || !draw_.one_in(8)) return target;
- return {draw_.pick({Type::f32, Type::f16, Type::bf16})};
+  if (plan_.first_visit || !draw_.one_in(8)) return target;
+  return {draw_.pick({Type::f32, Type::f16, Type::bf16})};
 }
 
 Array Builder::values(Encoding source, const Shape& shape, Encoding target) {
-  return ValueSource(source, now_and_then_another(target)).array(shape, plan_.texture, draw_.bulk());
+  return ValueSource(source, now_and_then_another(target))
+      .array(shape, plan_.texture, draw_.bulk());
 }
 
 /// Kernels pick a path from all operands together, so the layout goes to the output alone, the
 /// inputs alone, all of them, or some.
 bool Builder::is_featured(bool written) {
   if (!featured_)
-    featured_ = draw_.weighted({plan_.layout == Layout::broadcast ? 0U : 2U, 2, plan_.layout == Layout::padded ? 8U : 3U, 2});
+    featured_ = draw_.weighted({plan_.layout == Layout::broadcast ? 0U : 2U, 2,
+                                plan_.layout == Layout::padded ? 8U : 3U, 2});
   return *featured_ == 3 ? draw_.one_in(2) : *featured_ == 2 || written == (*featured_ == 0);
 }
 

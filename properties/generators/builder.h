@@ -20,7 +20,7 @@ struct Plan {
   bool directed = false;   // Rank 1, if the op allows, with exactly `count` elements.
   bool long_fill = false;  // A histogram should count past 2^24.
   bool first_visit = false;
-bool may_be_refused = false;
+  bool may_be_refused = false;
   bool chained = false;  // Steps share a shape, and use each other's tensors.
 };
 
@@ -70,7 +70,7 @@ class Builder {
 
  private:
   Encoding now_and_then_another(Encoding target);
-bool is_featured(bool written);
+  bool is_featured(bool written);
   std::optional<View> existing(const std::vector<View>& views, Encoding encoding,
                                const Shape& shape);
   View place(const std::string& name, const Array& values, bool written);

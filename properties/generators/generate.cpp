@@ -15,7 +15,8 @@
 namespace tilecheck::properties {
 namespace {
 
-constexpr auto kKindNames = std::to_array<std::string_view>({"single", "large", "program", "invalid"});
+constexpr auto kKindNames =
+    std::to_array<std::string_view>({"single", "large", "program", "invalid"});
 
 // Visits go round these, so that each form meets each layout before any repeats.
 constexpr std::array kLayouts{Layout::contiguous,   Layout::padded,     Layout::strided,
@@ -23,8 +24,6 @@ constexpr std::array kLayouts{Layout::contiguous,   Layout::padded,     Layout::
                               Layout::reversed,     Layout::contiguous, Layout::broadcast,
                               Layout::concatenated, Layout::padded,     Layout::chained,
                               Layout::empty};
-
-
 
 // Every cell has one early contiguous case whose length does not fit 16 bits.
 constexpr uint64_t kLongVisit = 7;
@@ -42,17 +41,21 @@ Plan plan_single(const Recipe& recipe, Draw& draw) {
     return plan;
   }
   const bool dense = plan.layout == Layout::contiguous || plan.layout == Layout::padded;
-  const bool large = recipe.kind == Recipe::Kind::large && plan.layout != Layout::empty && (dense || draw.one_in(5));
+  const bool large = recipe.kind == Recipe::Kind::large && plan.layout != Layout::empty &&
+                     (dense || draw.one_in(5));
   const Op op = recipe.cell.op;
   plan.count = large ? draw_large_count(draw) : draw_small_count(draw);
   // Arithmetic costs several times what a conversion does, so its longest cases are rarer.
-  if (large && op != Op::cast && plan.count > kPastShortLengths && draw.one_in(2)) plan.count = draw_large_count(draw) / 4;
-  plan.texture = static_cast<Texture>(draw.weighted({large ? 4U : 10U, large ? 6U : 3U, 3, 2, op == Op::histogram ? 4U : 1U}));
+  if (large && op != Op::cast && plan.count > kPastShortLengths && draw.one_in(2))
+    plan.count = draw_large_count(draw) / 4;
+  plan.texture = static_cast<Texture>(
+      draw.weighted({large ? 4U : 10U, large ? 6U : 3U, 3, 2, op == Op::histogram ? 4U : 1U}));
   if (recipe.visit == kLongVisit) {
     plan.count = kPastShortLengths + draw.between(1, 5000);
     plan.texture = Texture::sparse;
   }
-  if (recipe.cell.op == Op::histogram && recipe.visit % 512 == (is_arithmetic(source) ? 100 : 300)) {
+  if (recipe.cell.op == Op::histogram &&
+      recipe.visit % 512 == (is_arithmetic(source) ? 100 : 300)) {
     plan = {.features = plan.features, .turn = plan.turn, .directed = true, .long_fill = true};
   }
   return plan;

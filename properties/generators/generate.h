@@ -11,8 +11,8 @@ namespace tilecheck::properties {
 /// Raise it whenever a seed would give another case.
 inline constexpr int kGeneratorVersion = 1;
 
-/// A multiple of the usual vector widths and unrollings. Probes and diagnosis share it, since some backends compile
-/// anew for each shape.
+/// A multiple of the usual vector widths and unrollings. Probes and diagnosis share it, since some
+/// backends compile anew for each shape.
 inline constexpr int64_t kPlainLength = 384;
 
 /// All that a case is a function of, with the backend's instruction sets and thresholds.
@@ -33,7 +33,7 @@ struct Recipe {
   static bool looks_like(std::string_view text);
 
   bool is_one_op() const { return kind <= Kind::large; }
-bool operator==(const Recipe&) const = default;
+  bool operator==(const Recipe&) const = default;
 };
 
 Case generate(const Recipe& recipe, const Description& backend);

@@ -21,7 +21,8 @@ Constant short_decimal(Draw& draw) {
 
 // The default tolerance reaches 8 to 16 f32 steps from an f16 value.
 Constant draw_scale_near_f16(Draw& draw) {
-  const Real half = decode(ValueSource({Type::f16}, {Type::f16}).ordinary(draw.bulk()), {Type::f16});
+  const Real half =
+      decode(ValueSource({Type::f16}, {Type::f16}).ordinary(draw.bulk()), {Type::f16});
   const int64_t reach = draw.pick({0, 8, 8, 20});
   return f32_constant(to_float(half, {Type::f32}).bits + draw.between(-reach, reach));
 }
@@ -35,7 +36,7 @@ Constant draw_float_scale(Draw& draw) {
     case 2:
       return f32_constant(ValueSource({Type::f32}, {Type::f32}).ordinary(draw.bulk()));
     case 3:
- return draw_scale_near_f16(draw);
+      return draw_scale_near_f16(draw);
     case 4:
       return hard_f32(draw);
     case 5:
@@ -43,7 +44,8 @@ Constant draw_float_scale(Draw& draw) {
           {"1e-8", "3e-9", "3e-7", "65500", "80000", "0x1p-24", "0x1.fffffcp-25", "1e30"}));
     case 6: {  // Its product with a short odd number lies just off a midpoint of a 16-bit type.
       const int bits = draw.pick({8, 11});
-      const Real midpoint{(uint64_t{1} << bits) + 2 * draw.between(0, (1 << (bits - 1)) - 1) + 1, 2 - bits};
+      const Real midpoint{(uint64_t{1} << bits) + 2 * draw.between(0, (1 << (bits - 1)) - 1) + 1,
+                          2 - bits};
       return Constant::of(nearest(midpoint / Real::of(draw.pick({3, 3, 5, 7, 15})), Type::f32));
     }
     default:

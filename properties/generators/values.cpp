@@ -22,7 +22,8 @@ uint64_t take(uint64_t& word, int bits) {
 
 std::array<Bits, 12> special_magnitudes(const Format& format) {
   const Bits top = format.magnitude_mask();
-  if (format.family != Family::floating) return {0, 0, 0, 1, 1, 2, top, top, top - 1, top / 2, top / 2 + 1, top / 2 + 2};
+  if (format.family != Family::floating)
+    return {0, 0, 0, 1, 1, 2, top, top, top - 1, top / 2, top / 2 + 1, top / 2 + 2};
   const Bits least_normal = Bits{1} << format.fraction_bits;
   const Bits largest = format.largest_code();
   const Bits one = static_cast<Bits>(format.bias) << format.fraction_bits;
@@ -51,16 +52,27 @@ ValueSource::Binades ValueSource::binades_of(Encoding encoding) {
 }
 
 ValueSource::ValueSource(Encoding source, Encoding target)
-    : source_(source), format_(source.format()), sign_bit_(format_.sign_bit()), largest_code_(format_.largest_code()), target_(target),
+    : source_(source),
+      format_(source.format()),
+      sign_bit_(format_.sign_bit()),
+      largest_code_(format_.largest_code()),
+      target_(target),
       own_(binades_of(source)),
       specials_(special_magnitudes(source.format())) {
   const int one = is_float(source.type) ? source.scale : 3;
- const int least = is_float(source.type) ? format_.min_exponent() + source.scale - 1 : 0;
- usual_ = {std::max({one - 4, least, own_.low}), std::min(one + 3, own_.high)};
-const Binades aim = binades_of(target);
+  const int least = is_float(source.type) ? format_.min_exponent() + source.scale - 1 : 0;
+  usual_ = {std::max({one - 4, least, own_.low}), std::min(one + 3, own_.high)};
+  const Binades aim = binades_of(target);
   const int least_normal = aim.low + target.format().fraction_bits;
   const Binades whole{aim.low - 1, aim.high + 1};
-  aims_ = {{own_, own_, whole, whole, {aim.high, aim.high + 1}, {aim.low - 2, aim.low}, {aim.low, least_normal}, {least_normal - 1, least_normal}}};
+  aims_ = {{own_,
+            own_,
+            whole,
+            whole,
+            {aim.high, aim.high + 1},
+            {aim.low - 2, aim.low},
+            {aim.low, least_normal},
+            {least_normal - 1, least_normal}}};
   for (Binades& range : aims_) {
     range = {std::max(range.low, own_.low), std::min(range.high, own_.high)};
     if (range.low > range.high) range = own_;
@@ -85,7 +97,8 @@ uint64_t ValueSource::hard_significand(int binade, uint64_t choice, Prng& prng) 
       shifted_right(half, 1 + static_cast<int>(take(choice, 6) * (format_.bits - 4) / 64));
 
   // Tables rather than branches, which would be mispredicted at every element.
-  const std::array<uint64_t, 8> kept{~uint64_t{0}, random, 0, random << 60, random, random, random, random};
+  const std::array<uint64_t, 8> kept{~uint64_t{0}, random, 0,      random << 60,
+                                     random,       random, random, random};
   const std::array<uint64_t, 8> rest{0,      half,   half,           half + speck, half - speck,
                                      random, random, dropped - speck};
   const uint64_t top = kept[take(choice, 3)];
@@ -94,8 +107,8 @@ uint64_t ValueSource::hard_significand(int binade, uint64_t choice, Prng& prng) 
 
 /// Truncates to the source type.
 Bits ValueSource::pack(bool negative, int binade, uint64_t significand) const {
- const Format& format = format_;
- const Bits sign = 0 - static_cast<Bits>(negative && format.has_sign);
+  const Format& format = format_;
+  const Bits sign = 0 - static_cast<Bits>(negative && format.has_sign);
   if (format.family != Family::floating) {
     const Bits magnitude = significand >> (63 - binade);
     return ((magnitude ^ sign) - sign) & format.mask();
@@ -108,7 +121,7 @@ Bits ValueSource::pack(bool negative, int binade, uint64_t significand) const {
 }
 
 Bits ValueSource::hard(Prng& prng) const {
- const Format& format = format_;
+  const Format& format = format_;
   uint64_t choice = prng.next();
   const bool negative = take(choice, 1) != 0;
   if (take(choice, 4) == 0) {
@@ -125,15 +138,16 @@ Bits ValueSource::ordinary(Prng& prng) const {
   uint64_t choice = prng.next();
   if (source_.type == Type::boolean) return choice & 1;
   const uint64_t significand = choice | kLeadingOne;
-  const int binade = usual_.low + static_cast<int>(take(choice, 8) * (usual_.high - usual_.low + 1) >> 8);
+  const int binade =
+      usual_.low + static_cast<int>(take(choice, 8) * (usual_.high - usual_.low + 1) >> 8);
   return pack(take(choice, 1) != 0, binade, significand);
 }
 
 [[gnu::flatten]] Array ValueSource::array(const Shape& shape, Texture texture, Prng& shared) const {
- // Copies, which the compiler need not reload after each store of bytes.
- Prng prng(shared.next());
- const ValueSource self = *this;
- const Format& format = format_;
+  // Copies, which the compiler need not reload after each store of bytes.
+  Prng prng(shared.next());
+  const ValueSource self = *this;
+  const Format& format = format_;
   // A long tensor of noise holds every 8-bit code many times over.
   if (texture == Texture::hard && format.bits <= 8 && element_count(shape) > 4096)
     return noise(source_, shape, prng);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <functional>
 #include <array>
+#include <functional>
 
 #include "properties/backend.h"
 #include "properties/generators/draw.h"
@@ -42,14 +42,14 @@ class ValueSource {
   Bits pack(bool negative, int binade, uint64_t significand) const;
 
   Encoding source_;
- Format format_;  // The source's.
- Bits sign_bit_;
- Bits largest_code_;
+  Format format_;  // The source's.
+  Bits sign_bit_;
+  Bits largest_code_;
   Encoding target_;
   Binades own_;
- Binades usual_;
+  Binades usual_;
   std::array<Binades, 8> aims_;
- std::array<Bits, 12> specials_;
+  std::array<Bits, 12> specials_;
 };
 
 /// Any codes at all, for what should be overwritten or left alone.

@@ -75,11 +75,12 @@ class ViewDrawer {
 
   Transform slice() {
     // Padding on the first axis leaves the view contiguous, which is where kernels overrun.
- Transform t{Kind::slice, !stepped_ && draw_.one_in(2) ? 0 : axis()};
+    Transform t{Kind::slice, !stepped_ && draw_.one_in(2) ? 0 : axis()};
     const int64_t wide = std::min<int64_t>(room(), 70000);
     if (stepped_)
-      t.step = draw_.one_in(wide > 2048 ? 3 : 8) ? 1 + draw_.between(wide / 2, wide)
-                               : draw_.between(2, draw_.one_in(2) ? 2 : std::clamp<int64_t>(room(), 2, 5));
+      t.step = draw_.one_in(wide > 2048 ? 3 : 8)
+                   ? 1 + draw_.between(wide / 2, wide)
+                   : draw_.between(2, draw_.one_in(2) ? 2 : std::clamp<int64_t>(room(), 2, 5));
     int64_t& extent = shape_[t.axis];
     const int64_t most_padding =
         std::clamp<int64_t>(extent * (wide - 1) / t.step, 1, draw_.one_in(6) ? 5000 : 9);

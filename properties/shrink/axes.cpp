@@ -80,7 +80,8 @@ class Cutter {
     std::vector<Tensor> result;
     for (const Tensor& t : original_.tensors) {
       const auto cut = cuts_.find(result.size());
-      result.push_back({t.name, cut == cuts_.end() ? t.array : without(t.array, cut->second), t.constant, t.mapping, t.misalignment});
+      result.push_back({t.name, cut == cuts_.end() ? t.array : without(t.array, cut->second),
+                        t.constant, t.mapping, t.misalignment});
     }
     return result;
   }
@@ -148,7 +149,8 @@ std::vector<Dimension> dimensions_of(const Step& step, const Cutter& cutter) {
   return dimensions;
 }
 
-std::optional<Case> cut_from(const Case& program, const Dimension& dimension, int64_t begin, int64_t end) {
+std::optional<Case> cut_from(const Case& program, const Dimension& dimension, int64_t begin,
+                             int64_t end) {
   Cutter cutter(program);
   Case edited{.program = program.program, .machine = program.machine};
   for (const auto& [name, axis] : dimension.axes) {
@@ -187,7 +189,6 @@ bool shorter_axes(const Failing& failing, const Offer& offer) {
   const Case& program = failing.program;
   const Step* step = only_op(program);
   if (step == nullptr || !has_valid_views(*step, program)) return false;
-  
 
   const std::vector<Dimension> dimensions = dimensions_of(*step, Cutter(program));
   for (const Dimension& dimension : dimensions) {
@@ -203,7 +204,8 @@ bool shorter_axes(const Failing& failing, const Offer& offer) {
     for (const int64_t kept : {int64_t{2}, extent / 2, extent - 1}) {
       if (dimensions[d + 1].extent != extent || kept < 2 || kept >= extent) continue;
       std::optional<Case> candidate = cut_from(program, dimensions[d], kept, extent);
-      if (candidate && has_valid_views(*only_op(*candidate), *candidate)) candidate = cut_from(*candidate, dimensions[d + 1], kept, extent);
+      if (candidate && has_valid_views(*only_op(*candidate), *candidate))
+        candidate = cut_from(*candidate, dimensions[d + 1], kept, extent);
       if (candidate && offer(*std::move(candidate))) return true;
     }
   }
@@ -218,10 +220,13 @@ bool less_padding(const Failing& failing, const Offer& offer) {
     const auto* view = std::get_if<View>(&argument);
     if (view == nullptr || view->transforms.empty()) continue;
     // A scalar inside the output moves to its first element, out of the way of cuts.
-    const Placement written = Placement::of(step->view(definition_of(step->op).written()), program.tensors);
-    if (view->transforms.back().kind == Kind::index && view->tensor == written.tensor && !written.table) {
+    const Placement written =
+        Placement::of(step->view(definition_of(step->op).written()), program.tensors);
+    if (view->transforms.back().kind == Kind::index && view->tensor == written.tensor &&
+        !written.table) {
       Case edited = program;
-      only_op(edited)->arguments[name] = View{view->tensor, {{Kind::flatten}, {Kind::index, 0, written.offset}}};
+      only_op(edited)->arguments[name] =
+          View{view->tensor, {{Kind::flatten}, {Kind::index, 0, written.offset}}};
       if (offer(std::move(edited))) return true;
     }
     if (view->transforms[0].kind != Kind::slice) continue;

@@ -80,8 +80,9 @@ Size size_of(const Case& program) {
     size.settings += std::ssize(step.arguments);
     for (const auto& [name, argument] : step.arguments) {
       if (const auto* view = std::get_if<View>(&argument)) {
- size.links += links_in(*view);
- for (const Transform& transform : view->transforms) size.digits += transform.begin; }
+        size.links += links_in(*view);
+        for (const Transform& transform : view->transforms) size.digits += transform.begin;
+      }
       if (const auto* constant = std::get_if<Constant>(&argument))
         size.digits += std::ssize(constant->text);
     }

@@ -24,15 +24,20 @@ class Tampered : public ReferenceBackend {
 };
 
 Case program_of(const std::string& steps) {
-  return read_case(Field::parse(R"({"tensors": {"x": {"type": "f32", "values": ["nan", 1, 2]}, "out": {"type": "f32", "shape": [4]},
-      "levels": {"type": "f32", "values": [0]}, "counts": {"type": "u32", "shape": [2]}}, "program": [)" + steps + "]}", "text"));
+  return read_case(Field::parse(
+      R"({"tensors": {"x": {"type": "f32", "values": ["nan", 1, 2]}, "out": {"type": "f32", "shape": [4]},
+      "levels": {"type": "f32", "values": [0]}, "counts": {"type": "u32", "shape": [2]}}, "program": [)" +
+          steps + "]}",
+      "text"));
 }
 
 std::string into_three(const std::string& op, const std::string& x = "\"x\"") {
-  return R"({"op": ")" + op + R"(", "x": )" + x + R"(, "out": {"tensor": "out", "view": [{"slice": {"axis": 0, "begin": 0, "end": 3}}]}})";
+  return R"({"op": ")" + op + R"(", "x": )" + x +
+         R"(, "out": {"tensor": "out", "view": [{"slice": {"axis": 0, "begin": 0, "end": 3}}]}})";
 }
 
-std::optional<Law> law_broken(const std::string& steps, size_t tensor, int64_t index, Bits code, const Contract& contract = {}) {
+std::optional<Law> law_broken(const std::string& steps, size_t tensor, int64_t index, Bits code,
+                              const Contract& contract = {}) {
   Tampered backend([=](Outcome& outcome) { outcome.tensors[tensor].set(index, code); });
   const Verdict verdict = check(program_of(steps), backend, contract);
   return verdict.finding ? std::optional(verdict.finding->law) : std::nullopt;
@@ -42,29 +47,40 @@ TEST(Check, OnlyAComputedNanMayBeAnyNan) {
   constexpr Bits kOtherNan = 0xffc00123;
   EXPECT_EQ(law_broken(into_three("cast"), 1, 0, kOtherNan), std::nullopt);
   EXPECT_EQ(law_broken(into_three("copy"), 1, 0, kOtherNan), Law::agrees);
-  EXPECT_EQ(law_broken(R"({"op": "cast", "x": "x", "out": "x"},)" + into_three("copy"), 1, 0, kOtherNan), std::nullopt);
+  EXPECT_EQ(
+      law_broken(R"({"op": "cast", "x": "x", "out": "x"},)" + into_three("copy"), 1, 0, kOtherNan),
+      std::nullopt);
 }
 
 TEST(Check, NamesTheLawThatIsBroken) {
   EXPECT_EQ(law_broken(into_three("cast"), 1, 1, 0x3f800001), Law::agrees);
   EXPECT_EQ(law_broken(into_three("cast"), 1, 3, 1), Law::touches_only_output);
   EXPECT_EQ(law_broken(into_three("cast"), 0, 1, 0), Law::touches_only_output);
-  EXPECT_EQ(law_broken(R"({"op": "histogram", "x": "x", "levels": "levels", "out": "counts"})", 3, 1, 2), Law::counts_add_up);
+  EXPECT_EQ(
+      law_broken(R"({"op": "histogram", "x": "x", "levels": "levels", "out": "counts"})", 3, 1, 2),
+      Law::counts_add_up);
   Tampered lenient([](Outcome& outcome) { outcome = {Outcome::Status::ran, outcome.tensors}; });
-  EXPECT_EQ(check(program_of(R"({"op": "cast", "x": "x", "out": "out"})"), lenient, {}).finding.value().law, Law::same_refusals);
+  EXPECT_EQ(check(program_of(R"({"op": "cast", "x": "x", "out": "out"})"), lenient, {})
+                .finding.value()
+                .law,
+            Law::same_refusals);
 }
 
 TEST(Check, NoPresetOrUlpBoundHidesAStructuralFault) {
   Contract loose = load_contract("f32-arithmetic");
   loose.clauses.push_back({.ulps = 1000000});
-  EXPECT_EQ(law_broken(into_three("cast"), 1, 1, 0x3f800001, {.clauses = {{.ulps = 1, .layout_independent = false}}}), std::nullopt);
+  EXPECT_EQ(law_broken(into_three("cast"), 1, 1, 0x3f800001,
+                       {.clauses = {{.ulps = 1, .layout_independent = false}}}),
+            std::nullopt);
   EXPECT_EQ(law_broken(into_three("cast"), 1, 3, 1, loose), Law::touches_only_output);
   EXPECT_EQ(law_broken(into_three("cast"), 1, 0, 0x7f7fffff, loose), Law::agrees);
 }
 
 TEST(Check, LayoutIndependenceIsAClause) {
-  const Case ties = read_case(Field::parse(R"({"tensors": {"x": {"type": "f32", "values": [2049, 2049]}, "out": {"type": "f16", "shape": [2]}},
-      "program": [{"op": "cast", "x": "x", "out": "out"}]})", "text"));
+  const Case ties = read_case(Field::parse(
+      R"({"tensors": {"x": {"type": "f32", "values": [2049, 2049]}, "out": {"type": "f16", "shape": [2]}},
+      "program": [{"op": "cast", "x": "x", "out": "out"}]})",
+      "text"));
   Tampered last_rounds_away([](Outcome& outcome) { outcome.tensors[1].set(1, 0x6801); });
   Contract either{.clauses = {{.allow = {{}, choices_of({.rounding = Rounding::nearest_away})}}}};
   EXPECT_EQ(check(ties, last_rounds_away, either).finding.value().law, Law::layout_independent);
@@ -73,20 +89,32 @@ TEST(Check, LayoutIndependenceIsAClause) {
 }
 
 TEST(Check, ABackendOfSingleOpsIsJudgedStepByStep) {
-  const Case loop = program_of(R"({"op": "repeat", "n": 3, "body": [{"op": "scaled_add", "x": "x", "y": "x", "b": 0.1}]})");
+  const Case loop = program_of(
+      R"({"op": "repeat", "n": 3, "body": [{"op": "scaled_add", "x": "x", "y": "x", "b": 0.1}]})");
   ReferenceBackend right(exact_kernel, false);
-  ReferenceBackend truncating([](const Call& call) { return Evaluator(call, {.rounding = Rounding::toward_zero}).all(); }, false);
+  ReferenceBackend truncating(
+      [](const Call& call) { return Evaluator(call, {.rounding = Rounding::toward_zero}).all(); },
+      false);
   EXPECT_EQ(check(loop, right, {}).elements, 9);
   EXPECT_TRUE(check(loop, truncating, {}).failed());
-  EXPECT_EQ(check(loop, truncating, {.clauses = {{.allow = {choices_of({.rounding = Rounding::toward_zero})}}}}).status, Verdict::Status::passed);
-  EXPECT_EQ(check(program_of(R"({"op": "cast", "x": "x", "out": "out"})"), right, {}).status, Verdict::Status::unsupported);
+  EXPECT_EQ(check(loop, truncating,
+                  {.clauses = {{.allow = {choices_of({.rounding = Rounding::toward_zero})}}}})
+                .status,
+            Verdict::Status::passed);
+  EXPECT_EQ(check(program_of(R"({"op": "cast", "x": "x", "out": "out"})"), right, {}).status,
+            Verdict::Status::unsupported);
 }
 
 TEST(Shrink, CutsAProgramDownToItsGuiltyStepAndElement) {
-  ReferenceBackend backend([](const Call& call) { return Evaluator(call, {.rounding = call.step.op == Op::divide ? Rounding::up : Rounding{}}).all(); });
+  ReferenceBackend backend([](const Call& call) {
+    return Evaluator(call, {.rounding = call.step.op == Op::divide ? Rounding::up : Rounding{}})
+        .all();
+  });
   const Checker checker = [&](const Case& candidate) { return check(candidate, backend, {}); };
-  const Case program = program_of(R"({"op": "fill", "out": "levels", "value": 7}, {"op": "repeat", "n": 2, "body": [
-      {"op": "add", "x": "x", "y": "levels", "out": "x"}, {"op": "divide", "x": "x", "y": "levels", "out": "x"}]},)" + into_three("copy"));
+  const Case program =
+      program_of(R"({"op": "fill", "out": "levels", "value": 7}, {"op": "repeat", "n": 2, "body": [
+      {"op": "add", "x": "x", "y": "levels", "out": "x"}, {"op": "divide", "x": "x", "y": "levels", "out": "x"}]},)" +
+                 into_three("copy"));
   const Failing shrunk = shrink({program, checker(program)}, checker);
   ASSERT_EQ(shrunk.program.program.size(), 1U);
   EXPECT_EQ(shrunk.program.program[0].op, Op::divide);

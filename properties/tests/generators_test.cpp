@@ -17,8 +17,10 @@ const Schedule& whole_schedule() {
 }
 
 TEST(Seeds, ReadBackAndAreRefusedFromAnotherGenerator) {
-  for (int64_t i = 0; i < 3000; i += 37) EXPECT_EQ(Recipe::parse(whole_schedule().at(i).text()), whole_schedule().at(i));
-  EXPECT_THAT([] { Recipe::parse("g0:cast,f32,f16:single:0:0:1"); }, testing::ThrowsMessage<InputError>(testing::HasSubstr("generator version")));
+  for (int64_t i = 0; i < 3000; i += 37)
+    EXPECT_EQ(Recipe::parse(whole_schedule().at(i).text()), whole_schedule().at(i));
+  EXPECT_THAT([] { Recipe::parse("g0:cast,f32,f16:single:0:0:1"); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("generator version")));
   EXPECT_THROW(Recipe::parse("g1:divide,i8,i8:single:0:0:1"), InputError);
 }
 
@@ -26,7 +28,8 @@ TEST(Seeds, MeanWhatTheyDidInThisGeneratorVersion) {
   boost::crc_32_type digest;
   for (int64_t i = 0; i < 20000; i += 41) {
     const Case program = generate(whole_schedule().at(i), {});
-    for (const Tensor& tensor : program.tensors) digest.process_bytes(tensor.array.bytes.data(), tensor.array.bytes.size());
+    for (const Tensor& tensor : program.tensors)
+      digest.process_bytes(tensor.array.bytes.data(), tensor.array.bytes.size());
     for (const Step& step : program.program) {
       const std::string text = step_text(step, program);
       digest.process_bytes(text.data(), text.size());
@@ -77,7 +80,8 @@ TEST(Generators, VisitEveryFormInEveryLayoutWithEveryClassOfValue) {
     for (size_t layout = 0; layout < kLayoutNames.size(); ++layout) {
       // Tensors of two types cannot overlap.
       const std::pair<std::string, Layout> key(form, static_cast<Layout>(layout));
-      EXPECT_EQ(coverage.contains(key), key.second != Layout::overlapping) << form << ", " << kLayoutNames[layout];
+      EXPECT_EQ(coverage.contains(key), key.second != Layout::overlapping)
+          << form << ", " << kLayoutNames[layout];
       classes |= coverage[key];
     }
   }
@@ -90,7 +94,8 @@ class Picky : public ReferenceBackend {
   Picky() : ReferenceBackend(exact_kernel, false) {}
   Outcome run(const Case& program) override {
     const Step& step = program.program[0];
-    const bool takes = cell_of(program) == Cell{Op::scaled_add, {Type::f32, Type::f16}} && !step.has("a") && !needs_tolerance(program);
+    const bool takes = cell_of(program) == Cell{Op::scaled_add, {Type::f32, Type::f16}} &&
+                       !step.has("a") && !needs_tolerance(program);
     return takes ? ReferenceBackend::run(program) : Outcome{Outcome::Status::unsupported};
   }
 };
@@ -102,7 +107,8 @@ TEST(Support, GeneratorsDrawOnlyWhatWasProbed) {
   EXPECT_TRUE(support.begin()->second.has(Feature::subtract));
   EXPECT_FALSE(support.begin()->second.has(Feature::a));
   const Schedule schedule(support, false, 1);
-  for (int64_t i = 0; i < 100; ++i) EXPECT_EQ(check(generate(schedule.at(i), {}), backend, {}).status, Verdict::Status::passed);
+  for (int64_t i = 0; i < 100; ++i)
+    EXPECT_EQ(check(generate(schedule.at(i), {}), backend, {}).status, Verdict::Status::passed);
 }
 
 TEST(Support, EachToleranceProbeNeedsATolerance) {

@@ -40,7 +40,8 @@ TEST(Rules, EachHasACaseThatIsRefusedByNameAndARowInTheManual) {
     const Case refused = load_case(file);
     const std::optional<Refusal> refusal = execute(refused).refusal;
     ASSERT_TRUE(refusal.has_value()) << file;
-    EXPECT_THAT(refusal.value().what(), testing::ContainsRegex("^" + refused.refused + ": .*required .*, found "));
+    EXPECT_THAT(refusal.value().what(),
+                testing::ContainsRegex("^" + refused.refused + ": .*required .*, found "));
     raised.insert(refusal.value().rule());
   }
   EXPECT_THAT(raised, testing::UnorderedElementsAreArray(rule_ids()));
@@ -57,18 +58,24 @@ TEST(Rules, EachHasACaseThatIsRefusedByNameAndARowInTheManual) {
 
 TEST(Manual, NamesEveryOpPolicyAndValue) {
   const std::string semantics = read_file(kRoot / "docs/semantics.md");
-  for (const Op op : all_ops()) EXPECT_THAT(semantics, testing::HasSubstr("`" + std::string(name_of(op)))) << name_of(op);
+  for (const Op op : all_ops())
+    EXPECT_THAT(semantics, testing::HasSubstr("`" + std::string(name_of(op)))) << name_of(op);
   const std::string contracts = read_file(kRoot / "docs/contracts.md");
   for (const Policy& policy : policies()) {
-    EXPECT_NE(contracts.find("`" + std::string(policy.name) + "`"), std::string::npos) << policy.name;
-    for (const std::string_view value : policy.values) EXPECT_NE(contracts.find("`" + std::string(value) + "`"), std::string::npos) << value;
+    EXPECT_NE(contracts.find("`" + std::string(policy.name) + "`"), std::string::npos)
+        << policy.name;
+    for (const std::string_view value : policy.values)
+      EXPECT_NE(contracts.find("`" + std::string(value) + "`"), std::string::npos) << value;
   }
 }
 
 TEST(Interpreter, DoesNotJudgeAComputedNanThatIsReadInAnotherFormat) {
   const auto run = [](const std::string& value) {
-    return execute(read_case(Field::parse(R"({"tensors": {"x": {"type": "e5m2", "shape": [1]}, "m": {"type": "u8", "values": [192]}},
-        "program": [{"op": "fill", "out": "x", "value": {"value": ")" + value + R"("}}, {"op": "set_metadata", "x": "x", "metadata": "m"}]})", "text")));
+    return execute(read_case(Field::parse(
+        R"({"tensors": {"x": {"type": "e5m2", "shape": [1]}, "m": {"type": "u8", "values": [192]}},
+        "program": [{"op": "fill", "out": "x", "value": {"value": ")" +
+            value + R"("}}, {"op": "set_metadata", "x": "x", "metadata": "m"}]})",
+        "text")));
   };
   EXPECT_TRUE(run("nan").indeterminate);
   EXPECT_FALSE(run("1").indeterminate);

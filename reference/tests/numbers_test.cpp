@@ -20,7 +20,8 @@ using boost::multiprecision::cpp_int;
 
 cpp_int integer_of(const Natural& n) {
   cpp_int value = 0;
-  for (int position = n.bit_length() / 64 * 64; position >= 0; position -= 64) value = value << 64 | n.bits_from(position);
+  for (int position = n.bit_length() / 64 * 64; position >= 0; position -= 64)
+    value = value << 64 | n.bits_from(position);
   return value;
 }
 
@@ -28,7 +29,10 @@ TEST(Natural, AgreesWithBoostOnBothSidesOf128Bits) {
   std::mt19937_64 random(1);
   const auto draw = [&] {
     const Natural ones = (Natural(1) << static_cast<int>(random() % 140)) - Natural(1);
-    return random() % 3 == 0 ? ones : (Natural(random() >> random() % 64) << static_cast<int>(random() % 100)) + Natural(random() % 4);
+    return random() % 3 == 0
+               ? ones
+               : (Natural(random() >> random() % 64) << static_cast<int>(random() % 100)) +
+                     Natural(random() % 4);
   };
   for (int i = 0; i < 3000; ++i) {
     const Natural x = draw();
@@ -87,37 +91,50 @@ long double rounded_by_mpfr(const std::string& text, const Published& format, mp
 Real value_near(const Published& format, std::mt19937_64& random) {
   const int low = std::ilogb(format.smallest) - 3;
   const int high = std::ilogb(format.largest) + 1;
-  const std::array<int, 3> binades{low + static_cast<int>(random() % (high - low + 1)), low + static_cast<int>(random() % (format.precision + 5)), high - static_cast<int>(random() % 2)};
+  const std::array<int, 3> binades{low + static_cast<int>(random() % (high - low + 1)),
+                                   low + static_cast<int>(random() % (format.precision + 5)),
+                                   high - static_cast<int>(random() % 2)};
   const int bits = format.precision + static_cast<int>(random() % 4);
-  const uint64_t significand = (random() % 4 == 0 ? ~uint64_t{0} : random() | uint64_t{1} << 63) >> (64 - bits);
+  const uint64_t significand =
+      (random() % 4 == 0 ? ~uint64_t{0} : random() | uint64_t{1} << 63) >> (64 - bits);
   Real value{significand, binades[random() % 3] - bits + 1};
-  if (random() % 2 == 0) value = value + Real{1, value.exponent - 1 - static_cast<int>(random() % 150), random() % 2 == 0};
+  if (random() % 2 == 0)
+    value =
+        value + Real{1, value.exponent - 1 - static_cast<int>(random() % 150), random() % 2 == 0};
   return random() % 2 == 0 && format.type != Type::e8m0 ? -value : value;
 }
 
 long double expected_rounding(const std::string& text, const Published& format, Rounding mode) {
   constexpr std::array kModes{MPFR_RNDN, MPFR_RNDA, MPFR_RNDZ, MPFR_RNDU, MPFR_RNDD};
-  if (mode != Rounding::nearest_away) return rounded_by_mpfr(text, format, kModes[static_cast<int>(mode)]);
+  if (mode != Rounding::nearest_away)
+    return rounded_by_mpfr(text, format, kModes[static_cast<int>(mode)]);
   // MPFR lacks this mode: it is away from zero on a tie, which one more bit holds exactly.
   const Published finer{format.type, format.precision + 1, format.smallest / 2, format.largest};
-  const bool tie = rounded_by_mpfr(text, finer, MPFR_RNDA) == rounded_by_mpfr(text, finer, MPFR_RNDZ);
+  const bool tie =
+      rounded_by_mpfr(text, finer, MPFR_RNDA) == rounded_by_mpfr(text, finer, MPFR_RNDZ);
   return rounded_by_mpfr(text, format, tie ? MPFR_RNDA : MPFR_RNDN);
 }
 
 TEST(Rounding, AgreesWithMpfrOnEveryFormatAndMode) {
   std::mt19937_64 random(2);
   for (const Published& format : kPublished) {
-    for (const Rounding mode : {Rounding::nearest_even, Rounding::nearest_away, Rounding::toward_zero, Rounding::up, Rounding::down}) {
+    for (const Rounding mode : {Rounding::nearest_even, Rounding::nearest_away,
+                                Rounding::toward_zero, Rounding::up, Rounding::down}) {
       for (int i = 0; i < 1500; ++i) {
         const Real value = value_near(format, random);
         // Half of f64's smallest is no double, so the finer format cannot be described there.
-        if (mode == Rounding::nearest_away && format.type == Type::f64 && value.binade() < -1021) continue;
+        if (mode == Rounding::nearest_away && format.type == Type::f64 && value.binade() < -1021)
+          continue;
         const std::string text = exact_text(value);
-        const Published usable = mode == Rounding::nearest_away && format.type == Type::f64 ? Published{format.type, 53, 0x1p-1073, format.largest} : format;
+        const Published usable = mode == Rounding::nearest_away && format.type == Type::f64
+                                     ? Published{format.type, 53, 0x1p-1073, format.largest}
+                                     : format;
         const long double expected = expected_rounding(text, usable, mode);
-        const bool out_of_range = std::fabs(expected) > format.largest || (expected != 0 && std::fabs(expected) < format.smallest);
+        const bool out_of_range = std::fabs(expected) > format.largest ||
+                                  (expected != 0 && std::fabs(expected) < format.smallest);
         const Stored stored = to_float(value, {format.type}, Overflow::ieee, mode);
-        SCOPED_TRACE(text + " to " + std::string(name_of(format.type)) + " in mode " + std::to_string(static_cast<int>(mode)));
+        SCOPED_TRACE(text + " to " + std::string(name_of(format.type)) + " in mode " +
+                     std::to_string(static_cast<int>(mode)));
         ASSERT_EQ(stored.loss == Stored::Loss::overflow, out_of_range);
         if (!out_of_range) {
           ASSERT_EQ(to_double(decode(stored.bits, {format.type})), expected);
@@ -151,8 +168,14 @@ TEST(Rounding, StochasticIsUnbiasedAndLeavesExactValues) {
   int up = 0;
   for (int i = 0; i < kTrials; ++i) {
     const uint32_t random = random_bits(9, i % 7, i);
-    up += to_float(parse_number("2048.6"), {Type::f16}, Overflow::ieee, Rounding::stochastic, random).bits == 0x6801 ? 1 : 0;
-    ASSERT_EQ(to_float(Real::of(2050), {Type::f16}, Overflow::ieee, Rounding::stochastic, random).bits, 0x6801U);
+    up +=
+        to_float(parse_number("2048.6"), {Type::f16}, Overflow::ieee, Rounding::stochastic, random)
+                    .bits == 0x6801
+            ? 1
+            : 0;
+    ASSERT_EQ(
+        to_float(Real::of(2050), {Type::f16}, Overflow::ieee, Rounding::stochastic, random).bits,
+        0x6801U);
   }
   EXPECT_NEAR(up, 0.3 * kTrials, 4 * std::sqrt(0.21 * kTrials));
 }
@@ -160,11 +183,14 @@ TEST(Rounding, StochasticIsUnbiasedAndLeavesExactValues) {
 TEST(NumberText, RoundsOnceFromTheText) {
   // Through f64 these would be ties.
   EXPECT_EQ(to_float(parse_number("2049.0000000000000000000000000001"), {Type::f16}).bits, 0x6801U);
-  EXPECT_EQ(to_float(parse_number("2049." + std::string(200, '0') + "1"), {Type::f16}).bits, 0x6801U);
+  EXPECT_EQ(to_float(parse_number("2049." + std::string(200, '0') + "1"), {Type::f16}).bits,
+            0x6801U);
   EXPECT_EQ(to_float(parse_number("2049"), {Type::f16}).bits, 0x6800U);
   EXPECT_EQ(to_float(parse_number("-1e-99999999999999999999"), {Type::f16}).bits, 0x8000U);
-  EXPECT_EQ(to_float(parse_number("1e99999999999999999999"), {Type::f16}, Overflow::saturate).bits, 0x7bffU);
-  for (const char* bad : {"", "1,5", "1.5f", "0x", "one"}) EXPECT_THROW(parse_number(bad), InputError) << bad;
+  EXPECT_EQ(to_float(parse_number("1e99999999999999999999"), {Type::f16}, Overflow::saturate).bits,
+            0x7bffU);
+  for (const char* bad : {"", "1,5", "1.5f", "0x", "one"})
+    EXPECT_THROW(parse_number(bad), InputError) << bad;
 }
 
 }  // namespace

@@ -22,6 +22,22 @@ HWY_FLATTEN void convert(const Params& params, void* out, const void* x, const v
   transform(To{params.to}, out, n, [&](size_t i, size_t k) HWY_ATTR { return from.load(x, i, k); });
 }
 
+template <class To>
+HWY_FLATTEN void convert_byte_float(const Params& params, void* out, const void* x, const void*,
+                                    const void*, size_t n) {
+  const Minifloat<uint8_t> from{params.from};
+  const To to{params.to};
+  for (size_t i = 0; i < n; i += granule()) {
+    const auto store = [&](auto load)
+                           HWY_ATTR { to.store(out, i, load(0), load(1), load(2), load(3)); };
+    if (HWY_UNLIKELY(from.may_be_special(x, i))) {
+      store([&](size_t k) HWY_ATTR { return from.load(x, i, k); });
+    } else {
+      store([&](size_t k) HWY_ATTR { return from.load<false>(x, i, k); });
+    }
+  }
+}
+
 template <class From, class To>
 void convert_integer(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
   const Tag<std::conditional_t<(sizeof(From) > sizeof(To)), From, To>> d;
@@ -242,7 +258,13 @@ void install_conversions(Kernels& kernels) {
   for (const Type byte : {Type::e5m2, Type::e4m3fn, Type::e4m3fnuz, Type::e5m2fnuz, Type::e2m1,
                           Type::e2m3, Type::e3m2}) {
     table[Type::f32][byte] = convert<F32, Minifloat<uint8_t>>;
-    table[byte][Type::f32] = convert<Minifloat<uint8_t>, F32>;
+    table[byte][Type::f32] = convert_byte_float<F32>;
+#if TILECHECK_HARDWARE_F16
+    table[Type::f16][byte] = convert<IeeeF16, Minifloat<uint8_t>>;
+    table[Type::bf16][byte] = convert<Bf16, Minifloat<uint8_t>>;
+    kernels.convert_ieee[byte][Type::f16] = convert_byte_float<IeeeF16>;
+    kernels.convert_ieee[byte][Type::bf16] = convert_byte_float<IeeeBf16>;
+#endif
   }
 
   kernels.round_stochastically = round_stochastically;

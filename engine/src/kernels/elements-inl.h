@@ -17,7 +17,6 @@ namespace tilecheck::engine::HWY_NAMESPACE {
 //
 //   Floats load(array, i, k)          Vector k of the granule that starts at element i.
 //   void store(array, i, v0 ... v3)   That granule.
-//   Ints round(v)                     The codes, or something else that is equal just if they are.
 
 inline constexpr int32_t kMagnitudeMask = 0x7fffffff;
 inline constexpr int32_t kExponentMask = 0x7f800000;
@@ -89,11 +88,16 @@ HWY_INLINE Ints round_upper_half(Ints bits) {
 template <class Code, class Rounder>
 HWY_INLINE void store_with_specials(const Codec& codec, Code* to, Floats v0, Floats v1, Floats v2,
                                     Floats v3, Rounder rounder) {
-  const auto with_sign = [&](Ints code, Floats v) HWY_ATTR {
-    const Ints sign = hn::And(hn::BroadcastSignBit(bits_of(v)), ints(1 << codec.sign_position));
-    return hn::IfThenZeroElse(hn::Eq(code, ints(codec.unsigned_zero)), hn::Or(code, sign));
+  const auto with_sign_of = [&](auto d, auto code, auto signs) HWY_ATTR {
+    using T = hn::TFromD<decltype(d)>;
+    const auto sign = hn::IfThenElseZero(hn::Lt(signs, hn::Zero(d)),
+                                         hn::Set(d, static_cast<T>(1 << codec.sign_position)));
+    return hn::IfThenZeroElse(hn::Eq(code, hn::Set(d, static_cast<T>(codec.unsigned_zero))),
+                              hn::Or(code, sign));
   };
-  const auto ordinary = [&](Floats v) HWY_ATTR { return with_sign(rounder(magnitude_of(v)), v); };
+  const auto with_sign = [&](Ints code, Floats v)
+                             HWY_ATTR { return with_sign_of(kInts, code, bits_of(v)); };
+  const auto code_of = [&](Floats v) HWY_ATTR { return rounder(magnitude_of(v)); };
   const auto any_value = [&](Floats v) HWY_ATTR {
     const Ints magnitude = magnitude_of(v);
     Ints code = hn::IfThenElse(hn::Gt(magnitude, ints(codec.overflow_limit)),
@@ -106,14 +110,37 @@ HWY_INLINE void store_with_specials(const Codec& codec, Code* to, Floats v0, Flo
                                 hn::Max(magnitude_of(v2), magnitude_of(v3)));
   if (HWY_UNLIKELY(any(kInts, hn::Gt(greatest, ints(codec.overflow_limit))))) {
     store_saturated(to, any_value(v0), any_value(v1), any_value(v2), any_value(v3));
-  } else {
-    store_saturated(to, ordinary(v0), ordinary(v1), ordinary(v2), ordinary(v3));
+    return;
   }
+#if HWY_TARGET == HWY_AVX2
+  if constexpr (sizeof(Code) == 1) {
+    // Packing keeps signs, and four times as many lanes then take them at once.
+    const Tag<int8_t> d;
+    const auto codes = pack_bytes<int8_t>(code_of(v0), code_of(v1), code_of(v2), code_of(v3));
+    const auto signs = pack_bytes<int8_t>(bits_of(v0), bits_of(v1), bits_of(v2), bits_of(v3));
+    return store_at(d, to, 0, with_sign_of(d, codes, signs));
+  }
+#endif
+  store_saturated(to, with_sign(code_of(v0), v0), with_sign(code_of(v1), v1),
+                  with_sign(code_of(v2), v2), with_sign(code_of(v3), v3));
 }
 
 // Any signed format whose range lies well inside f32's, in any overflow mode.
 template <class Code>
 struct Minifloat {
+  // Whether the granule at i may hold an infinity or NaN.
+  HWY_INLINE bool may_be_special(const void* array, size_t i) const {
+    using Signed = hwy::MakeSigned<Code>;
+    const Tag<Signed> d;
+    if (hn::Lanes(d) != granule()) return true;
+    const auto lanes = [&](int32_t value)
+                           HWY_ATTR { return hn::Set(d, static_cast<Signed>(value)); };
+    const auto code = load_at(d, array, i);
+    const auto magnitude = hn::And(code, lanes((1 << codec.sign_position) - 1));
+    return any(d, hn::Or(hn::Gt(magnitude, lanes(codec.largest)), hn::Eq(code, lanes(codec.nan))));
+  }
+
+  template <bool kMayBeSpecial = true>
   HWY_INLINE Floats load(const void* array, size_t i, size_t k) const {
     const Ints code = load_extended<Code>(kInts, array, start_of(i, k));
     const Ints magnitude = hn::And(code, ints((1 << codec.sign_position) - 1));
@@ -121,25 +148,29 @@ struct Minifloat {
                                                ints(codec.least_normal - kExponentOne)));
     // This is the lesser of the two just when the exponent field is zero.
     const Floats as_subnormal =
-        hn::Sub(hn::Add(as_normal, as_normal), as_floats(ints(codec.least_normal)));
+        hn::MulSub(as_normal, floats(2), as_floats(ints(codec.least_normal)));
+    const Ints sign =
+        hn::AndNot(ints(kMagnitudeMask), hn::ShiftLeftSame(code, 31 - codec.sign_position));
+    const Ints finite = hn::Or(bits_of(hn::Min(as_normal, as_subnormal)), sign);
+    if (!kMayBeSpecial) return as_floats(finite);
     const Ints special =
         hn::Or(hn::IfThenElseZero(hn::Gt(magnitude, ints(codec.largest)), ints(kExponentMask)),
                hn::VecFromMask(kInts, hn::Eq(code, ints(codec.nan))));
-    const Ints sign =
-        hn::AndNot(ints(kMagnitudeMask), hn::ShiftLeftSame(code, 31 - codec.sign_position));
-    return as_floats(hn::Or(hn::Or(bits_of(hn::Min(as_normal, as_subnormal)), sign), special));
+    return as_floats(hn::Or(finite, special));
   }
 
   HWY_INLINE void store(void* array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) const {
+    constexpr int32_t kCodeMask = hwy::LimitsMax<Code>();
+    const int32_t to_power = codec.dropped_bits * kExponentOne +
+                             (-(codec.least_normal >> codec.dropped_bits) & kCodeMask);
     const auto rounder = [&](Ints magnitude) HWY_ATTR {
       // Adding a power of two whose last place is the format's gap leaves the count of gaps in
-      // the low bits of the sum.
+      // the low bits of the sum. The power's own low bits turn its exponent into the format's.
       const Ints binade =
           hn::Max(hn::And(magnitude, ints(kExponentMask)), ints(codec.least_normal));
-      const Ints power = hn::Add(binade, ints(codec.dropped_bits * kExponentOne));
-      const Ints gaps = hn::Sub(bits_of(hn::Add(as_floats(magnitude), as_floats(power))), power);
-      return hn::Add(
-          gaps, hn::ShiftRightSame(hn::Sub(binade, ints(codec.least_normal)), codec.dropped_bits));
+      const Ints sum =
+          bits_of(hn::Add(as_floats(magnitude), as_floats(hn::Add(binade, ints(to_power)))));
+      return hn::And(hn::Add(sum, hn::ShiftRightSame(binade, codec.dropped_bits)), ints(kCodeMask));
     };
     store_with_specials(codec, static_cast<Code*>(array) + i, v0, v1, v2, v3, rounder);
   }
@@ -198,7 +229,7 @@ struct AllBf16 : Stateless {
     const Ints pairs = hn::BitCast(kInts, load_at(d, array, start_of(i, k & 2)));
     return as_floats(k % 2 == 0 ? hn::ShiftLeft<16>(pairs) : upper_half(pairs));
   }
-  static HWY_INLINE Ints round(Floats v) { return upper_half(round_upper_half(bits_of(v))); }
+
   static HWY_INLINE void store_pairs(void* array, size_t i, Floats even, Floats odd) {
     const hn::Repartition<uint16_t, Tag<int32_t>> d;
     const auto low = hn::BitCast(d, hn::ShiftRight<16>(round_upper_half(bits_of(even))));

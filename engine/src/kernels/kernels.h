@@ -59,16 +59,16 @@ struct LevelTable {
   int32_t largest_magnitude;  // That is not NaN.
   int32_t unordered_code;     // A NaN that has no magnitude above that one, or kNoCode.
 
-  const int32_t* keys;  // Followed by INT32_MAX, as far as a search reaches.
+  const int32_t* keys;
   int64_t count;
 
-  // A key is held to [lowest, highest], and its bucket is (key - lowest) >> shift. Its bin is one
-  // of the 2^steps from first_bins[bucket].
+  // A key is held to [lowest, highest], and then its distance from lowest is d. Its bin is
+  // (d + buckets[d >> shift]) >> shift, in 32 bits, unless that is above count. A bucket that
+  // holds several levels gives such a bin, and the keys must be searched.
   int32_t lowest;
   int32_t highest;
   int shift;
-  int steps;
-  const uint16_t* first_bins;
+  const uint32_t* buckets;
 };
 
 // A histogram is counted this many times over, so that a run of equal values does not stall.
@@ -100,7 +100,8 @@ struct Kernels {
 
   // Params::a * x + Params::b * y, plus x if Params::bits is 1. The scales are f32 values.
   Kernel scaled_sum_to_odd = nullptr;  // In f64, of f32 values.
-  ByType<Kernel> scaled_sum;           // Under Overflow::ieee.
+  // Under Overflow::ieee. The terms in x must have an exact sum in f64.
+  ByType<Kernel> scaled_sum;
   // x + Params::b * y, as [x][y], under Overflow::ieee.
   ByType<ByType<Kernel>> add_scaled;
   Kernel add_scaled_f32_to_odd = nullptr;

@@ -90,22 +90,35 @@ HWY_INLINE void store_truncated(D d, void* array, size_t i, hn::Vec<D> v) {
   }
 }
 
+#if HWY_TARGET == HWY_AVX2
+// Four vectors as one of bytes, held to the range of T.
+template <class T>
+HWY_INLINE hn::Vec<Tag<T>> pack_bytes(Ints v0, Ints v1, Ints v2, Ints v3) {
+  const __m256i low = _mm256_packs_epi32(v0.raw, v1.raw);
+  const __m256i high = _mm256_packs_epi32(v2.raw, v3.raw);
+  const __m256i all =
+      hwy::IsSigned<T>() ? _mm256_packs_epi16(low, high) : _mm256_packus_epi16(low, high);
+  return {_mm256_permutevar8x32_epi32(all, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))};
+}
+
+template <class T>
+HWY_INLINE hn::Vec<Tag<T>> pack_pair(Ints v0, Ints v1) {
+  const __m256i all =
+      hwy::IsSigned<T>() ? _mm256_packs_epi32(v0.raw, v1.raw) : _mm256_packus_epi32(v0.raw, v1.raw);
+  return {_mm256_permute4x64_epi64(all, 0xd8)};
+}
+#endif
+
 // Stores four vectors as 8- or 16-bit integers, held to the range of T.
 template <class T>
 HWY_INLINE void store_saturated(T* to, Ints v0, Ints v1, Ints v2, Ints v3) {
 #if HWY_TARGET == HWY_AVX2
-  auto* vectors = reinterpret_cast<__m256i*>(to);
-  constexpr bool kUnsigned16 = hwy::IsSame<T, uint16_t>();
-  const __m256i low = (kUnsigned16 ? _mm256_packus_epi32 : _mm256_packs_epi32)(v0.raw, v1.raw);
-  const __m256i high = (kUnsigned16 ? _mm256_packus_epi32 : _mm256_packs_epi32)(v2.raw, v3.raw);
-  if constexpr (sizeof(T) == 2) {
-    _mm256_storeu_si256(vectors, _mm256_permute4x64_epi64(low, 0xd8));
-    _mm256_storeu_si256(vectors + 1, _mm256_permute4x64_epi64(high, 0xd8));
+  const Tag<T> d;
+  if constexpr (sizeof(T) == 1) {
+    store_at(d, to, 0, pack_bytes<T>(v0, v1, v2, v3));
   } else {
-    const __m256i all =
-        hwy::IsSigned<T>() ? _mm256_packs_epi16(low, high) : _mm256_packus_epi16(low, high);
-    const __m256i order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
-    _mm256_storeu_si256(vectors, _mm256_permutevar8x32_epi32(all, order));
+    store_at(d, to, 0, pack_pair<T>(v0, v1));
+    store_at(d, to, hn::Lanes(d), pack_pair<T>(v2, v3));
   }
 #else
   const hn::Rebind<T, Tag<int32_t>> d;
@@ -165,6 +178,20 @@ HWY_INLINE auto demote(Doubles v) {
   return hn::DemoteTo(kHalfFloats, v);
 #endif
 }
+
+#if HWY_TARGET != HWY_SCALAR
+HWY_INLINE Floats demote(Doubles lower, Doubles upper) {
+  return hn::Combine(kFloats, demote(upper), demote(lower));
+}
+
+HWY_INLINE Doubles lower_doubles(Floats v) {
+  return hn::PromoteTo(kDoubles, hn::LowerHalf(kHalfFloats, v));
+}
+
+HWY_INLINE Doubles upper_doubles(Floats v) {
+  return hn::PromoteTo(kDoubles, hn::UpperHalf(kHalfFloats, v));
+}
+#endif
 
 // A value rounded to odd, from the value and its negation, both rounded upward. Those are its two
 // neighbours, and the first has the right sign if it is zero.

@@ -99,14 +99,23 @@ template <class T>
 HWY_FLATTEN void transpose(Grid to, Grid from, int64_t rows, int64_t columns) {
   constexpr int64_t kSide = 16 / sizeof(T);
   constexpr int64_t kLine = 64 / sizeof(T);
-  // Going by cache lines of the target leaves none of them half written.
-  for (int64_t first = 0; first < columns; first += kLine) {
-    const int64_t last = std::min(first + kLine, columns);
-    for (int64_t next_row = 0; next_row < rows; next_row += kSide) {
-      const int64_t row = std::min(next_row, rows - kSide);
-      for (int64_t next_column = first; next_column < last; next_column += kSide) {
+  // It goes by squares of whole cache lines, and uses up each source line at once, since with a
+  // stride that is a power of two they all compete for one set.
+  for (int64_t left = 0; left < columns; left += kLine) {
+    for (int64_t top = 0; top < rows; top += kLine) {
+      for (int64_t next_column = left; next_column < std::min(left + kLine, columns);
+           next_column += kSide) {
         const int64_t column = std::min(next_column, columns - kSide);
-        transpose_square<T>(moved(to, row, column), moved(from, row, column));
+        if (from.column_stride >= 4096) {
+#pragma GCC unroll 16
+          for (int64_t i = 0; i < kSide; ++i)
+            __builtin_prefetch(moved(from, top, column + kLine + i).data, 0, 2);
+        }
+#pragma GCC unroll 4
+        for (int64_t i = 0; i < kLine; i += kSide) {
+          const int64_t row = std::min(top + i, rows - kSide);
+          transpose_square<T>(moved(to, row, column), moved(from, row, column));
+        }
       }
     }
   }

@@ -82,23 +82,13 @@ HWY_FLATTEN void count_by_comparing(const Params& params, void* out, const void*
   }
 }
 
-// kSteps is table.steps, or -1 for any number.
-template <int kSteps>
-HWY_INLINE void search_and_count(const LevelTable& table, const int32_t* keys,
-                                 const uint32_t* buckets, size_t n, uint64_t* counts) {
-  const auto count = [&](size_t i, size_t copy) {
-    size_t bin = table.first_bins[buckets[i]];
-    for (int step = kSteps < 0 ? table.steps : kSteps; step-- > 0;) {
-      bin += static_cast<size_t>(table.keys[bin + (size_t{1} << step) - 1] <= keys[i]) << step;
-    }
-    ++counts[bin * kCountsPerBin + copy];
-  };
-  size_t i = 0;
-  for (; i + kCountsPerBin <= n; i += kCountsPerBin) {
-#pragma GCC unroll 4
-    for (size_t copy = 0; copy < kCountsPerBin; ++copy) count(i + copy, copy);
+HWY_NOINLINE uint32_t search(const LevelTable& table, uint32_t distance) {
+  const auto key = static_cast<int32_t>(distance + table.lowest);
+  const int32_t* first = table.keys;
+  for (int64_t left = table.count; left > 1; left -= left / 2) {
+    first += first[left / 2 - 1] <= key ? left / 2 : 0;
   }
-  for (; i < n; ++i) count(i, 0);
+  return first - table.keys + (*first <= key ? 1 : 0);
 }
 
 template <class Code>
@@ -107,26 +97,33 @@ HWY_FLATTEN void count_by_searching(const Params& params, void* out, const void*
   const Tag<uint32_t> du;
   const LevelTable table = *static_cast<const LevelTable*>(params.table);
   auto* counts = static_cast<uint64_t*>(out);
-  alignas(64) int32_t keys[kChunk];
-  alignas(64) uint32_t buckets[kChunk];
+  alignas(64) uint32_t distances[kChunk];
+  const auto bin_of = [&](size_t i) -> size_t {
+    const uint32_t distance = distances[i];
+    const uint32_t bin = (distance + table.buckets[distance >> table.shift]) >> table.shift;
+    return HWY_LIKELY(bin <= table.count)
+               ? bin
+               : search(*static_cast<const LevelTable*>(params.table), distance);
+  };
   for (size_t start = 0; start < n; start += kChunk) {
     const size_t size = std::min(n - start, kChunk);
     for (size_t i = 0; i < size; i += hn::Lanes(kInts)) {
       const Ints key = hn::Clamp(load_keys<Code>(kInts, table, x, start + i), ints(table.lowest),
                                  ints(table.highest));
-      const auto distance = hn::Sub(hn::BitCast(du, key), hn::BitCast(du, ints(table.lowest)));
-      store_at(kInts, keys, i, key);
-      store_at(du, buckets, i, hn::ShiftRightSame(distance, table.shift));
+      store_at(du, distances, i,
+               hn::Sub(hn::BitCast(du, key), hn::BitCast(du, ints(table.lowest))));
     }
-    if (table.steps == 0) {
-      search_and_count<0>(table, keys, buckets, size, counts);
-    } else if (table.steps == 1) {
-      search_and_count<1>(table, keys, buckets, size, counts);
-    } else if (table.steps == 2) {
-      search_and_count<2>(table, keys, buckets, size, counts);
-    } else {
-      search_and_count<-1>(table, keys, buckets, size, counts);
+    // Where a load must wait for the address of every earlier store, this waits once for a batch.
+    constexpr size_t kBatch = 8;
+    size_t i = 0;
+    for (; i + kBatch <= size; i += kBatch) {
+      size_t bins[kBatch];
+#pragma GCC unroll 8
+      for (size_t k = 0; k < kBatch; ++k) bins[k] = bin_of(i + k);
+#pragma GCC unroll 8
+      for (size_t k = 0; k < kBatch; ++k) ++counts[bins[k] * kCountsPerBin + k % kCountsPerBin];
     }
+    for (; i < size; ++i) ++counts[bin_of(i) * kCountsPerBin];
   }
 }
 

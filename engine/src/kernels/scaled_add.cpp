@@ -14,49 +14,57 @@ namespace tilecheck::engine::HWY_NAMESPACE {
 namespace {
 
 // Products of f32 values are exact in f64.
-HWY_INLINE Doubles sum_to_odd(Doubles a, Doubles x, Doubles b, Doubles y, bool plus_x) {
-  const Doubles ax = hn::Mul(a, x);
-  const Doubles by = hn::Mul(b, y);
-  return plus_x ? add_to_odd(ax, by, x) : add_to_odd(ax, by);
-}
-
 void scaled_sum_to_odd(const Params& params, void* out, const void* x, const void* y, const void*,
                        size_t n) {
   const Doubles a = doubles(params.a);
   const Doubles b = doubles(params.b);
   const bool plus_x = params.bits != 0;
   for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
-    store_at(kDoubles, out, i,
-             sum_to_odd(a, load_at(kDoubles, x, i), b, load_at(kDoubles, y, i), plus_x));
+    const Doubles xs = load_at(kDoubles, x, i);
+    const Doubles ax = hn::Mul(a, xs);
+    const Doubles by = hn::Mul(b, load_at(kDoubles, y, i));
+    store_at(kDoubles, out, i, plus_x ? add_to_odd(ax, by, xs) : add_to_odd(ax, by));
   }
 }
 
-// A sum of two that is rounded to nearest in f64 rounds wrongly to f32 only from a midpoint, and
-// those end in 28 zeros.
-void scaled_sum_f32(const Params& params, void* out, const void* x, const void* y, const void*,
-                    size_t n) {
+// The terms in x, which the caller has made sure are exact together.
+template <bool kPlusX>
+HWY_INLINE Doubles scaled_x(Doubles a, Doubles x) {
+  return kPlusX ? hn::MulAdd(a, x, x) : hn::Mul(a, x);
+}
+
+// A sum that is rounded to nearest in f64 rounds wrongly to f32 only from a midpoint, and those end
+// in 28 zeros.
+template <bool kPlusX>
+HWY_FLATTEN void sum_through_f64(const Params& params, void* out, const void* x, const void* y,
+                                 size_t n) {
   const Doubles a = doubles(params.a);
   const Doubles b = doubles(params.b);
-  const bool plus_x = params.bits != 0;
   const size_t lanes = hn::Lanes(kDoubles);
   const auto exact = [&](size_t i) HWY_ATTR {
-    return sum_to_odd(a, load_widened(x, i), b, load_widened(y, i), plus_x);
+    return add_to_odd(scaled_x<kPlusX>(a, load_widened(x, i)), hn::Mul(b, load_widened(y, i)));
   };
   const auto nearest = [&](size_t i) HWY_ATTR {
-    return hn::MulAdd(b, load_widened(y, i), hn::Mul(a, load_widened(x, i)));
+    return hn::MulAdd(b, load_widened(y, i), scaled_x<kPlusX>(a, load_widened(x, i)));
   };
-  const auto doubtful = [&](Doubles v)
-                            HWY_ATTR { return hn::Eq(hn::ShiftLeft<36>(bits_of(v)), longs(0)); };
+  const auto doubtful = [&](Doubles v) HWY_ATTR {
+    return hn::Eq(hn::And(bits_of(v), longs((1 << 28) - 1)), longs(0));
+  };
   for (size_t i = 0; i < n; i += 2 * lanes) {
     Doubles first = nearest(i);
     Doubles second = nearest(i + lanes);
-    if (HWY_UNLIKELY(plus_x || any(kLongs, hn::Or(doubtful(first), doubtful(second))))) {
+    if (HWY_UNLIKELY(any(kLongs, hn::Or(doubtful(first), doubtful(second))))) {
       first = exact(i);
       second = exact(i + lanes);
     }
     store_at(kHalfFloats, out, i, demote(first));
     store_at(kHalfFloats, out, i + lanes, demote(second));
   }
+}
+
+void scaled_sum_f32(const Params& params, void* out, const void* x, const void* y, const void*,
+                    size_t n) {
+  (params.bits != 0 ? sum_through_f64<true> : sum_through_f64<false>)(params, out, x, y, n);
 }
 
 #if HWY_NATIVE_FMA
@@ -85,72 +93,30 @@ HWY_FLATTEN void add_scaled_through_odd(const Params& params, void* out, const v
   });
 }
 
-// The slow way for one vector, called while rounding upward.
-HWY_NOINLINE Floats sum_to_odd_f32(const Params& params, Floats x, Floats y) {
-  float xs[kMaxGranule / 4];
-  float ys[kMaxGranule / 4];
-  double sums[kMaxGranule / 4];
-  store_at(kFloats, xs, 0, x);
-  store_at(kFloats, ys, 0, y);
-  // Lets the arrays escape, so that the fences of FloatMode hold the arithmetic in place.
-  asm volatile("" : : "r"(xs), "r"(ys), "r"(sums) : "memory");
-  {
-    const FloatMode mode(Direction::nearest);
-    for (size_t i = 0; i < hn::Lanes(kFloats); i += hn::Lanes(kDoubles)) {
-      store_at(kDoubles, sums, i,
-               sum_to_odd(doubles(params.a), load_widened(xs, i), doubles(params.b),
-                          load_widened(ys, i), params.bits != 0));
-    }
-  }
-  for (size_t i = 0; i < hn::Lanes(kFloats); i += hn::Lanes(kDoubles)) {
-    store_at(kHalfFloats, xs, i, demote_to_odd(load_at(kDoubles, sums, i)));
-  }
-  return load_at(kFloats, xs, 0);
-}
-
-// Bounds the sum from both sides in f32. Nearly always, both bounds round to the same element.
+// In f64 only the last addition rounds, and rounding upward twice is rounding upward once.
 template <class Element, bool kPlusX>
-HWY_FLATTEN void bounded_sum(const Params& params, void* out, const void* x, const void* y,
-                             size_t n) {
+HWY_FLATTEN void sum_through_odd(const Params& params, void* out, const void* x, const void* y,
+                                 size_t n) {
   const FloatMode mode(Direction::upward);
-  const Floats a = floats(params.a);
-  const Floats b = floats(params.b);
-  const Floats minus_a = hn::Neg(a);
-  const auto upper = [&](size_t i, size_t k) HWY_ATTR {
-    const Floats v = Element::load(x, i, k);
-    return hn::MulAdd(b, Element::load(y, i, k), kPlusX ? hn::MulAdd(a, v, v) : hn::Mul(a, v));
-  };
-  const auto difference = [&](size_t i, size_t k) HWY_ATTR {
-    const Floats v = Element::load(x, i, k);
-    const Floats negated = hn::NegMulAdd(b, Element::load(y, i, k),
-                                         kPlusX ? hn::NegMulSub(a, v, v) : hn::Mul(minus_a, v));
-    // Unlike negation, this keeps an exact zero positive.
-    const Floats lower = hn::Sub(floats(0), negated);
-    return hn::Xor(Element::round(upper(i, k)), Element::round(lower));
-  };
-  const auto differs = [](auto bits) HWY_ATTR {
-    const hn::DFromV<decltype(bits)> d;
-    return !hn::AllTrue(d, hn::Eq(bits, hn::Zero(d)));
-  };
-  const auto settled = [&](size_t i, size_t k) HWY_ATTR {
-    if (!differs(difference(i, k))) return upper(i, k);
-    return sum_to_odd_f32(params, Element::load(x, i, k), Element::load(y, i, k));
-  };
-  for (size_t i = 0; i < n; i += granule()) {
-    if (HWY_UNLIKELY(differs(hn::Or(hn::Or(difference(i, 0), difference(i, 1)),
-                                    hn::Or(difference(i, 2), difference(i, 3)))))) {
-      Element::store(out, i, settled(i, 0), settled(i, 1), settled(i, 2), settled(i, 3));
-    } else {
-      Element::store(out, i, upper(i, 0), upper(i, 1), upper(i, 2), upper(i, 3));
-    }
-  }
+  const Doubles a = doubles(params.a);
+  const Doubles b = doubles(params.b);
+  transform(Element(), out, n, [&](size_t i, size_t k) HWY_ATTR {
+    const Floats xs = Element::load(x, i, k);
+    const Floats ys = Element::load(y, i, k);
+    const Doubles low_x = scaled_x<kPlusX>(a, lower_doubles(xs));
+    const Doubles high_x = scaled_x<kPlusX>(a, upper_doubles(xs));
+    const Doubles low_y = lower_doubles(ys);
+    const Doubles high_y = upper_doubles(ys);
+    return odd_of(kFloats, demote(hn::MulAdd(b, low_y, low_x), hn::MulAdd(b, high_y, high_x)),
+                  demote(hn::NegMulSub(b, low_y, low_x), hn::NegMulSub(b, high_y, high_x)));
+  });
 }
 
 template <class Element>
 void scaled_sum_narrow(const Params& params, void* out, const void* x, const void* y, const void*,
                        size_t n) {
-  (params.bits != 0 ? bounded_sum<Element, true> : bounded_sum<Element, false>)(params, out, x, y,
-                                                                                n);
+  (params.bits != 0 ? sum_through_odd<Element, true> : sum_through_odd<Element, false>)(params, out,
+                                                                                        x, y, n);
 }
 
 #endif  // HWY_NATIVE_FMA

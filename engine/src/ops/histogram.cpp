@@ -32,15 +32,15 @@ class Counting final : public Reduction {
         out_type_(out.type()),
         bins_(out.elements()),
         compares_(bins_ - 1 <= setting.thresholds.histogram_compared_levels),
-        // A search may look as far again past the last level, twice over.
-        keys_(3 * bins_, INT32_MAX),
+        keys_(bins_),
         // Padded, so that threads share no cache line.
         counts_(shares, std::vector<uint64_t>(bins_ * kCountsPerBin + 16)),
         totals_(round_up(bins_, kMaxGranule)),
         old_totals_(totals_.size()) {
-    // A table much longer than the data would cost more to fill than it saves.
+    // A table much longer than the data would cost more to fill than it saves. With more buckets
+    // than bins, every bin fits above the shift.
     const int64_t buckets = std::min(setting.thresholds.histogram_buckets, 16 * x.elements());
-    if (!compares_) first_bins_.resize(std::max<int64_t>(buckets, 2));
+    if (!compares_) buckets_.resize(std::max(buckets, 2 * bins_));
   }
 
   void plan(Recipe& recipe) override {
@@ -90,27 +90,29 @@ class Counting final : public Reduction {
     table_.lowest = keys_[0] - 1;
     table_.highest = keys_[table_.count - 1];
     const int64_t span = int64_t{table_.highest} - table_.lowest;
-    while (span >> table_.shift >= std::ssize(first_bins_)) ++table_.shift;
+    // Buckets of a few keys rarely hold two levels, and a smaller table stays in cache.
+    table_.shift = 2;
+    while (span >> table_.shift >= std::ssize(buckets_)) ++table_.shift;
+    const int64_t width = int64_t{1} << table_.shift;
+    const int64_t unknown = UINT32_MAX >> table_.shift;
 
-    // Level i is at or below the whole of each bucket from `bucket_after(i)` on.
-    const int64_t buckets = (span >> table_.shift) + 1;
-    const auto bucket_after = [&](int64_t i) {
-      return divide_up(int64_t{keys_[i]} - table_.lowest, int64_t{1} << table_.shift);
+    const auto distance = [&](int64_t level) {
+      return level < table_.count ? int64_t{keys_[level]} - table_.lowest : INT64_MAX;
     };
-    int64_t widest = 0;
-    int64_t filled = 0;
-    int64_t first_bin = 0;
-    for (int64_t bin = 0; bin <= table_.count; ++bin) {
-      const int64_t end = bin < table_.count ? bucket_after(bin) : buckets;
-      if (end > filled) first_bin = std::min<int64_t>(bin, UINT16_MAX);
-      std::fill(first_bins_.begin() + filled, first_bins_.begin() + end, first_bin);
-      filled = end;
-      // A bucket of one key has no level inside it.
-      widest = std::max(widest, bin + (table_.shift > 0 && bin < table_.count ? 1 : 0) - first_bin);
-      if (table_.shift == 0 && bin <= UINT16_MAX) widest = 0;
+
+    int64_t bin = 0;
+    for (int64_t start = 0; start <= span; start += width) {
+      while (distance(bin) <= start) ++bin;
+      int64_t next = bin;
+      while (distance(next) < start + width) ++next;
+      // With one level inside, the addend carries into the next bin from that level on.
+      const int64_t addend = next == bin       ? bin * width
+                             : next == bin + 1 ? next * width - (distance(bin) - start)
+                                               : unknown * width;
+      buckets_[start >> table_.shift] = static_cast<uint32_t>(addend - start);
+      bin = next;
     }
-    table_.steps = std::bit_width<uint64_t>(widest);
-    table_.first_bins = first_bins_.data();
+    table_.buckets = buckets_.data();
   }
 
   uint64_t count_in(int64_t bin) const {
@@ -152,7 +154,7 @@ class Counting final : public Reduction {
   bool compares_;
   LevelTable table_ = {};
   std::vector<int32_t> keys_;
-  std::vector<uint16_t> first_bins_;
+  std::vector<uint32_t> buckets_;
   std::vector<std::vector<uint64_t>> counts_;  // By share.
   std::vector<double> totals_;
   std::vector<double> old_totals_;

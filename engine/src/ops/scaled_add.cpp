@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -54,6 +55,13 @@ Params float_scales(const Recipe& recipe, const Arguments& arguments) {
           .bits = plus_x ? 1U : 0U};
 }
 
+// Whether x + a * x fits f64 for every x of the type.
+bool is_exact_with_x(double a, Type type) {
+  const double sum = 1 + a;
+  const int spare_bits = std::countr_zero(std::bit_cast<uint64_t>(sum));
+  return std::abs(a) < 0x1p52 && sum - 1 == a && spare_bits > record_of(type).fraction_bits;
+}
+
 void plan_float(Recipe& recipe, const Arguments& arguments) {
   Chain& chain = recipe.chain();
   const Kernels& kernels = recipe.kernels();
@@ -70,7 +78,8 @@ void plan_float(Recipe& recipe, const Arguments& arguments) {
       if (add_scaled[y.format.type] == nullptr) y = chain.convert(y, Type::f32);
       return recipe.store(chain.emit(add_scaled[y.format.type], scales, type, x, y));
     }
-    if (kernels.scaled_sum[type] != nullptr && (type == Type::f32 || type == y.format.type)) {
+    if (kernels.scaled_sum[type] != nullptr && (type == Type::f32 || type == y.format.type) &&
+        (scales.bits == 0 || is_exact_with_x(scales.a, type))) {
       return recipe.store(
           chain.emit(kernels.scaled_sum[type], scales, type, x, chain.convert(y, type)));
     }

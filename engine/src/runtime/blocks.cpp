@@ -1,7 +1,9 @@
 #include "runtime/blocks.h"
 
 #include <algorithm>
+#include <cstring>
 
+#include "graph/even_split.h"
 #include "graph/storage.h"
 
 namespace tilecheck::engine {
@@ -24,8 +26,7 @@ std::byte* transfer(const Work& work, int stream, std::span<const Axis> axes, in
   const int64_t columns = axes.size() == 2 ? axes[1].extent : count;
   const Grid strided = {memory, stride, axes.back().strides[stream]};
   const Grid dense = {block, columns * size, size};
-  work.setting.kernels.copy_grid[size](gather ? dense : strided, gather ? strided : dense, rows,
-                                       columns);
+  work.kernels.copy_grid[size](gather ? dense : strided, gather ? strided : dense, rows, columns);
   return block + rows * columns * size;
 }
 
@@ -43,128 +44,179 @@ int64_t* list_indices(int stream, std::span<const Axis> axes, int64_t count, int
   return block;
 }
 
-// A block is some steps of one axis, with all of the axes inside that one.
+void prefetch(const std::byte* start, int64_t bytes) {
+#pragma GCC unroll 4
+  for (int64_t i = 0; i < bytes; i += kCacheLine) __builtin_prefetch(start + i);
+}
+
 class Blocks {
  public:
-  Blocks(const Work& work, std::span<const Axis> axes,
-         const std::array<std::byte*, kMaxStreams>& bases)
-      : work_(work), streams_(work.streams), bases_(bases) {
-    const Thresholds& thresholds = work.setting.thresholds;
-    size_t first = axes.size() - 1;
-    for (; first > 0; row_ *= axes[first--].extent) {
-      const int64_t longer = row_ * axes[first].extent;
-      if (longer >= thresholds.short_row_elements || longer > thresholds.block_elements) break;
-    }
-    outer_ = axes.first(first);
-    inner_ = axes.subspan(first);
-
-    for_each_stream(streams_.loaded | streams_.stored, [&](int s) {
-      if (is_dense(s)) dense_ |= only(s);
-      if (inner_[0].strides[s] == 0) repeating_ |= only(s) & ~streams_.stored;
-    });
-    granule_ = work.setting.kernels.granule;
-    unit_ = std::max<int64_t>(granule_ >> std::countr_zero<uint64_t>(row_), 1);
-    const bool needs_no_scratch = dense_ == only(streams_.count) - 1 && streams_.streaming == 0 &&
-                                  work.stages.size() == 1 && row_ == 1;
-    steps_ = needs_no_scratch ? inner_[0].extent
-             : row_ == 1      ? thresholds.block_elements
-                              : thresholds.block_elements / row_;
-
+  Blocks(const Work& work, const BlockShape& shape, std::span<const Axis> axes, const Bases& bases)
+      : work_(work),
+        streams_(work.streams),
+        shape_(shape),
+        bases_(bases),
+        outer_(axes.first(shape.axis)),
+        inner_(axes.subspan(shape.axis)),
+        streaming_(streams_.far ? shape.dense & streams_.stored & ~streams_.loaded : 0),
+        slots_(work.scratch.blocks) {
     slots_[kResultSlot] = work.partial_result;
-    for (int r = 0; r < kRegisters; ++r) {
-      slots_[kFirstRegister + r] = work.scratch.block(streams_.count + r);
-    }
   }
 
-  void run(size_t axis, Offsets at) {
-    if (axis == outer_.size()) return run_line(at);
+  void run(size_t axis, const Offsets& start) {
+    if (axis == outer_.size()) return run_line(start);
+    Offsets at = start;
     for (int64_t i = 0; i < outer_[axis].extent; ++i, advance(at, outer_[axis], 1)) {
+      if (streams_.far && axis + 1 == outer_.size()) prefetch_line(at, outer_[axis]);
       run(axis + 1, at);
     }
   }
 
  private:
-  bool is_dense(int stream) const {
-    int64_t stride = streams_.sizes[stream];
-    for (size_t i = inner_.size(); i-- > 0; stride *= inner_[i].extent) {
-      if (inner_[i].strides[stream] != stride) return false;
-    }
-    return true;
+  std::byte* scratch(int stream) const {
+    return static_cast<std::byte*>(work_.scratch.blocks[stream]);
+  }
+  std::byte* memory(int stream, const Offsets& at, int64_t step) const {
+    return bases_[stream] + at[stream] + step * inner_[0].strides[stream];
   }
 
-  void run_line(Offsets at) {
-    int64_t left = inner_[0].extent;
-    int64_t most = steps_;
+  // The processor cannot foresee a jump to another line.
+  void prefetch_line(const Offsets& at, const Axis& lines) const {
+    for_each_stream(shape_.dense & streams_.loaded, [&](int s) {
+      prefetch(memory(s, at, 0) + kLinesAhead * lines.strides[s],
+               std::min<int64_t>(inner_[0].extent * inner_[0].strides[s], 2048));
+    });
+  }
+
+  void run_line(const Offsets& at) {
+    const int64_t extent = inner_[0].extent;
+    int64_t done = 0;
     // A short first block lets the others stream whole cache lines.
-    if (const StreamSet streaming = streams_.streaming & dense_; streaming != 0 && row_ == 1) {
-      const int s = std::countr_zero(streaming);
+    if (streaming_ != 0 && shape_.row == 1) {
+      const int s = std::countr_zero(streaming_);
       const auto gap =
-          static_cast<int64_t>(-std::bit_cast<uintptr_t>(bases_[s] + at[s]) % kCacheLine);
-      if (gap != 0) most = std::min(most, gap / streams_.sizes[s]);
+          static_cast<int64_t>(-std::bit_cast<uintptr_t>(memory(s, at, 0)) % kCacheLine);
+      done = std::min({gap / streams_.sizes[s], shape_.steps, extent});
+      if (done != 0) run_block(at, 0, done);
     }
-    while (left > 0) {
-      int64_t count = std::min(most, left);
-      if (count > unit_ && most == steps_) count &= -unit_;
-      run_block(at, count);
-      advance(at, inner_[0], count);
-      left -= count;
-      most = steps_;
+    const bool needs_no_scratch = shape_.dense == only(streams_.count) - 1 && streaming_ == 0 &&
+                                  work_.stages.size() == 1 && shape_.row == 1;
+    const bool can_be_steady =
+        ((streams_.loaded | streams_.stored) & ~shape_.dense & ~shape_.repeating) == 0 &&
+        streams_.indices == 0;
+    while (done < extent) {
+      int64_t count = needs_no_scratch ? extent - done : std::min(shape_.steps, extent - done);
+      if (count > shape_.unit) count &= -shape_.unit;
+      run_block(at, done, count);
+      done += count;
+      if (can_be_steady && count >= shape_.unit) done = run_steadily(at, done, count);
     }
   }
 
-  void run_block(const Offsets& at, int64_t count) {
-    const int64_t n = count * row_;
+  void run_block(const Offsets& at, int64_t first, int64_t count) {
+    const int64_t n = count * shape_.row;
     // Kernels overrun a block that is not whole granules, which only scratch has room for.
-    const StreamSet in_place = (n & (granule_ - 1)) == 0 ? dense_ & ~streams_.streaming : 0;
-    for (int s = 0; s < streams_.count; ++s) {
-      slots_[s] = (in_place & only(s)) != 0 ? bases_[s] + at[s] : work_.scratch.block(s);
-    }
+    const StreamSet in_place =
+        (n & (work_.kernels.granule - 1)) == 0 ? shape_.dense & ~streaming_ : 0;
+    const auto copy = [&](int s, bool gather) {
+      if ((shape_.dense & only(s)) == 0) {
+        transfer(work_, s, inner_, count, memory(s, at, first), scratch(s), gather);
+      } else if (gather) {
+        std::memcpy(scratch(s), memory(s, at, first), n * streams_.sizes[s]);
+      } else if ((streaming_ & only(s)) != 0) {
+        work_.kernels.stream(memory(s, at, first), scratch(s), n * streams_.sizes[s]);
+      } else {
+        std::memcpy(memory(s, at, first), scratch(s), n * streams_.sizes[s]);
+      }
+    };
+    for_each_stream(shape_.dense, [&](int s) {
+      slots_[s] = (in_place & only(s)) != 0 ? memory(s, at, first) : scratch(s);
+    });
     for_each_stream(streams_.loaded & ~in_place, [&](int s) {
-      if ((repeating_ & only(s)) != 0) {
-        if (held_count_[s] >= count && held_at_[s] == at[s]) return;
+      if ((shape_.repeating & only(s)) != 0) {
+        if ((held_ & only(s)) != 0 && held_count_[s] >= count && held_at_[s] == at[s]) return;
+        held_ |= only(s);
         held_count_[s] = count;
         held_at_[s] = at[s];
       }
-      transfer(work_, s, inner_, count, bases_[s] + at[s], work_.scratch.block(s), true);
+      copy(s, true);
     });
     for_each_stream(streams_.indices, [&](int s) {
-      list_indices(s, inner_, count, at[s], static_cast<int64_t*>(slots_[s]));
+      list_indices(s, inner_, count, at[s] + first * inner_[0].strides[s],
+                   static_cast<int64_t*>(slots_[s]));
     });
-
     for (const Stage* stage : work_.stages) stage->run(slots_, n);
-
-    for_each_stream(streams_.stored & ~in_place, [&](int s) {
-      if ((streams_.streaming & dense_ & only(s)) != 0) {
-        work_.setting.kernels.stream(bases_[s] + at[s], work_.scratch.block(s),
-                                     n * streams_.sizes[s]);
-      } else {
-        transfer(work_, s, inner_, count, bases_[s] + at[s], work_.scratch.block(s), false);
-      }
-    });
+    for_each_stream(streams_.stored & ~in_place, [&](int s) { copy(s, false); });
   }
+
+  // Runs blocks like the last one for as long as they fit. They need only new addresses.
+  int64_t run_steadily(const Offsets& at, int64_t done, int64_t count) {
+    const int64_t n = count * shape_.row;
+    const StreamSet moving = shape_.dense & ~streaming_;
+    const StreamSet fetched = streams_.far ? shape_.dense & streams_.loaded : 0;
+    const int64_t part = divide_up(n, std::ssize(work_.stages));
+    for (; done + count <= inner_[0].extent; done += count) {
+      for_each_stream(moving, [&](int s) { slots_[s] = memory(s, at, done); });
+      int64_t ahead = kElementsAhead;
+      for (const Stage* stage : work_.stages) {
+        // Spread among the stages, so that memory is busy during all of them.
+        for_each_stream(fetched, [&](int s) {
+          prefetch(memory(s, at, done) + ahead * streams_.sizes[s], part * streams_.sizes[s]);
+        });
+        ahead += part;
+        stage->run(slots_, n);
+      }
+      for_each_stream(streaming_, [&](int s) {
+        work_.kernels.stream(memory(s, at, done), scratch(s), n * streams_.sizes[s]);
+      });
+    }
+    return done;
+  }
+
+  static constexpr int64_t kLinesAhead = 3;
+  static inline int64_t kElementsAhead = getenv("AH") ? atoi(getenv("AH")) : 1024;
 
   const Work& work_;
   const Streams& streams_;
-  const std::array<std::byte*, kMaxStreams>& bases_;
+  const BlockShape& shape_;
+  const Bases& bases_;
   std::span<const Axis> outer_;
   std::span<const Axis> inner_;
-  int64_t row_ = 1;  // The elements of one step.
-  int64_t steps_;    // In a block, at most.
-  int64_t granule_;
-  int64_t unit_;  // The fewest steps that make whole granules.
-  StreamSet dense_ = 0;
-  // Streams that are the same at each step, so that scratch may hold them already.
-  StreamSet repeating_ = 0;
-  Offsets held_at_ = {};
-  Offsets held_count_ = {};
-  Slots slots_ = {};
+  StreamSet streaming_;
+  Slots slots_;
+  // The repeating streams that scratch holds, and what of them.
+  StreamSet held_ = 0;
+  Offsets held_at_;
+  Offsets held_count_;
 };
 
 }  // namespace
 
-void run_blocks(const Work& work, std::span<const Axis> axes,
-                const std::array<std::byte*, kMaxStreams>& bases, const Offsets& start) {
-  Blocks(work, axes, bases).run(0, start);
+BlockShape::BlockShape(std::span<const Axis> axes, const Streams& streams, const Setting& setting)
+    : axis(axes.size() - 1) {
+  const Thresholds& thresholds = setting.thresholds;
+  // Short blocks let reading, arithmetic and writing overlap.
+  static int64_t dv = getenv("DV") ? atoi(getenv("DV")) : 4;
+  const int64_t block = divide_up(thresholds.block_elements, streams.far ? dv : 1);
+  for (; axis > 0; row *= axes[axis--].extent) {
+    const int64_t longer = row * axes[axis].extent;
+    if (longer >= thresholds.short_row_elements || longer > block) break;
+  }
+  steps = block / row;
+  unit = std::max<int64_t>(setting.kernels.granule >> std::countr_zero<uint64_t>(row), 1);
+
+  for_each_stream(streams.loaded | streams.stored, [&](int s) {
+    int64_t stride = streams.sizes[s];
+    size_t i = axes.size();
+    for (; i > axis && axes[i - 1].strides[s] == stride; --i) stride *= axes[i - 1].extent;
+    if (i == axis) dense |= only(s);
+    if (axes[axis].strides[s] == 0) repeating |= only(s) & ~streams.stored;
+  });
+}
+
+void run_blocks(const Work& work, const BlockShape& shape, std::span<const Axis> axes,
+                const Bases& bases, const Offsets& start) {
+  Blocks(work, shape, axes, bases).run(0, start);
 }
 
 }  // namespace tilecheck::engine

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "graph/storage.h"
 #include "graph/view.h"
@@ -42,7 +43,7 @@ int64_t count_turns(int64_t initial, int64_t limit, int64_t step) {
 
 void Machine::reserve(int shares, int streams, int64_t block_elements, int64_t square_bytes) {
   scratch.resize(std::max<size_t>(scratch.size(), shares));
-  reserved_blocks = std::max(reserved_blocks, streams + kRegisters);
+  reserved_streams = std::max(reserved_streams, streams);
   // The extra lines keep the blocks from sharing their low address bits.
   reserved_block_bytes =
       std::max(reserved_block_bytes, round_up(block_elements, kMaxGranule) * 8 + 5 * kCacheLine);
@@ -50,12 +51,15 @@ void Machine::reserve(int shares, int streams, int64_t block_elements, int64_t s
 }
 
 void Machine::allocate_scratch() {
-  const int64_t all_blocks = reserved_blocks * reserved_block_bytes;
+  const int64_t all_blocks = (reserved_streams + kRegisters) * reserved_block_bytes;
   storage = allocate(scratch.size() * (all_blocks + reserved_square_bytes));
   std::byte* next = storage.get();
+  const auto take = [&](int64_t bytes) { return std::exchange(next, next + bytes); };
   for (Scratch& share : scratch) {
-    share = {next, reserved_block_bytes, next + all_blocks};
-    next += all_blocks + reserved_square_bytes;
+    for (int s = 0; s < reserved_streams; ++s) share.blocks[s] = take(reserved_block_bytes);
+    for (int r = 0; r < kRegisters; ++r)
+      share.blocks[kFirstRegister + r] = take(reserved_block_bytes);
+    share.squares = take(reserved_square_bytes);
   }
 }
 

@@ -20,7 +20,7 @@ struct Machine {
   uint64_t executions = 0;
   std::vector<Scratch> scratch;  // By share.
 
-  int reserved_blocks = 0;
+  int reserved_streams = 0;
   int64_t reserved_block_bytes = 0;
   int64_t reserved_square_bytes = 0;
   std::shared_ptr<std::byte> storage;

@@ -93,9 +93,10 @@ class Pass final : public Node {
       all.sizes[all.count++] = stream.element_size;
       if (stream.in_memory) bytes += count_of(shape) * stream.element_size;
     }
+    all.far = bytes >= setting.thresholds.streaming_bytes;
     for (Member& member : members_) {
       note_uses(member.placed, streams, all);
-      all.streaming = bytes >= setting.thresholds.streaming_bytes ? all.stored & ~all.loaded : 0;
+
       member.streams = all;
     }
 
@@ -107,7 +108,7 @@ class Pass final : public Node {
     for (auto& share : deal(std::move(pieces), shares, lead, setting.target)) {
       auto& sweeps = sweeps_.emplace_back();
       for (Piece& piece : share) {
-        const Sweep& sweep = sweeps.emplace_back(std::move(piece), all, setting.thresholds);
+        const Sweep& sweep = sweeps.emplace_back(std::move(piece), all, setting);
         machine.reserve(shares, all.count, block, sweep.square_bytes());
       }
     }
@@ -169,9 +170,10 @@ class Pass final : public Node {
       void* partial_result = nullptr;
       if (reduction_) partial_result = reduction_->start(share);
       if (!traps_.empty()) partial_result = &(traps_[share] = {});
-      const Work work = {machine.setting, streams, stages_, machine.scratch[share], partial_result};
+      const Work work = {machine.setting.kernels, streams, stages_, machine.scratch[share],
+                         partial_result};
       for (const Sweep& sweep : sweeps_[share]) sweep.run(work);
-      if (streams.streaming != 0) machine.setting.kernels.end_streaming();
+      if (streams.far) machine.setting.kernels.end_streaming();
     };
     if (sweeps_.size() == 1) return run_share(0);
     fork_join(static_cast<int>(sweeps_.size()), std::ref(run_share));

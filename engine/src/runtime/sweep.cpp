@@ -5,7 +5,6 @@
 
 #include "graph/storage.h"
 #include "graph/variable.h"
-#include "runtime/blocks.h"
 
 namespace tilecheck::engine {
 namespace {
@@ -18,13 +17,13 @@ int64_t pitch_of(int64_t columns, int size) {
 
 }  // namespace
 
-Sweep::Sweep(Piece piece, const Streams& streams, const Thresholds& thresholds)
-    : piece_(std::move(piece)) {
+Sweep::Sweep(Piece piece, const Streams& streams, const Setting& setting)
+    : setting_(setting), piece_(std::move(piece)), blocks_(piece_.axes, streams, setting) {
   for_each_stream(streams.loaded | streams.stored,
                   [&](int s) { bases_[s] = piece_.variables[s]->data; });
 
   auto& axes = piece_.axes;
-  const int64_t side = thresholds.transpose_elements;
+  const int64_t side = setting.thresholds.transpose_elements;
   if (axes.back().extent < std::min<int64_t>(side, 16)) return;
   auto across = axes.end();
   for_each_stream(streams.loaded & ~streams.stored, [&](int s) {
@@ -49,7 +48,7 @@ Sweep::Sweep(Piece piece, const Streams& streams, const Thresholds& thresholds)
 
 void Sweep::run(const Work& work) const {
   if (transposed_ != 0) return run_squares(work, 0, piece_.start);
-  run_blocks(work, piece_.axes, bases_, piece_.start);
+  run_blocks(work, blocks_, piece_.axes, bases_, piece_.start);
 }
 
 void Sweep::run_squares(const Work& work, size_t axis, Offsets at) const {
@@ -72,16 +71,16 @@ void Sweep::run_squares(const Work& work, size_t axis, Offsets at) const {
       for_each_stream(transposed_, [&](int s) {
         const int size = work.streams.sizes[s];
         const Grid upright = {scratch, pitch_of(square_columns_, size), size};
-        work.setting.kernels.copy_grid[size](
-            upright, {bases[s] + start[s], down.strides[s], along.strides[s]}, square[0].extent,
-            square[1].extent);
+        work.kernels.copy_grid[size](upright,
+                                     {bases[s] + start[s], down.strides[s], along.strides[s]},
+                                     square[0].extent, square[1].extent);
         bases[s] = scratch;
         start[s] = 0;
         square[0].strides[s] = upright.row_stride;
         square[1].strides[s] = size;
         scratch += round_up(square_rows_ * upright.row_stride, kCacheLine);
       });
-      run_blocks(work, square, bases, start);
+      run_blocks(work, BlockShape(square, work.streams, setting_), square, bases, start);
     }
   }
 }

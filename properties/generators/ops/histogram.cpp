@@ -48,9 +48,11 @@ void move_onto_levels(Array& x, const Array& levels, Prng& prng) {
   const std::array<Bits, 6> changes{0, 0, 0, 1, ~Bits{0}, format.sign_bit()};
   for (int64_t i = prng.below(3), size = levels.size() > 0 ? x.size() : 0; i < size; i += 3) {
     // The bins at the ends, and beside a power of two, are where an index goes wrong.
- const int64_t last = levels.size() - 1;
- const std::array<int64_t, 4> picks{prng.below(last + 1), prng.below(last + 1), prng.below(2) * last, std::min(last, (int64_t{1} << prng.below(10)) - 1)};
- const Bits level = levels.get(picks[prng.below(4)]);
+    const int64_t last = levels.size() - 1;
+    const std::array<int64_t, 4> picks{prng.below(last + 1), prng.below(last + 1),
+                                       prng.below(2) * last,
+                                       std::min(last, (int64_t{1} << prng.below(10)) - 1)};
+    const Bits level = levels.get(picks[prng.below(4)]);
     x.set(i, (level + changes[prng.below(changes.size())]) & format.mask());
   }
 }

@@ -53,13 +53,15 @@ Step scaled_add(const Cell& cell, Builder& b) {
     const double of_y =
         (form.name == "subtract" ? -1 : 1) * to_double(nearest(b_scale.value, Type::f32));
     const auto product = [](double scale) -> Relation {
-      return {[scale](int64_t /*i*/, double v) { return scale * v; }, [scale](int64_t /*i*/, double r) { return r / scale; }};
+      return {[scale](int64_t /*i*/, double v) { return scale * v; },
+              [scale](int64_t /*i*/, double r) { return r / scale; }};
     };
     // Mostly the sum is aimed at, and now and then one of the products.
     const int64_t target = b.plan().first_visit ? 0 : draw.between(0, 7);
     if (target == 6 && form.has_a) b.aim(x, product(a_value), {draw.pick({Type::f16, Type::bf16})});
-    const Relation sum{[&](int64_t i, double v) { return of_x * double_at(x, i) + of_y * v; },
-                       [&](int64_t i, double result) { return (result - of_x * double_at(x, i)) / of_y; }, true};
+    const Relation sum{
+        [&](int64_t i, double v) { return of_x * double_at(x, i) + of_y * v; },
+        [&](int64_t i, double result) { return (result - of_x * double_at(x, i)) / of_y; }, true};
     b.aim(y, target == 7 ? product(of_y) : sum, x_encoding);
   }
 

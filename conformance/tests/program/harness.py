@@ -11,7 +11,7 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ.get("TILECHECK_BUILD", SOURCE / "build"))
-FIXTURES = BUILD / "conformance/tests/backends"
+FIXTURES = BUILD / "conformance/tests/program"
 
 
 def tensor(type_name, values, **keys):

@@ -11,11 +11,11 @@ tilecheck_configure(echo_backend)
 file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
-  add_test(NAME backends.${name}
+  add_test(NAME program.${name}
            COMMAND sh -c [[exec "${TILECHECK_PYTHON:-python3}" -B "$0" -v]] ${script})
-  set_tests_properties(backends.${name} PROPERTIES LABELS conformance
+  set_tests_properties(program.${name} PROPERTIES LABELS conformance
                        ENVIRONMENT "TILECHECK_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
 # These need what a plain test run may lack, and are then skipped as a whole.
-set_tests_properties(backends.testfloat_test backends.outside_casts_test PROPERTIES
+set_tests_properties(program.testfloat_test program.outside_casts_test PROPERTIES
                      SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
