@@ -13,11 +13,17 @@ target_include_directories(tilecheck_engine
 target_link_libraries(tilecheck_engine
     PRIVATE fmt::fmt hwy::hwy TBB::tbb $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
+# Kernels round upward in places.
+set(kernel_options -frounding-math)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # Otherwise GCC builds integer constants afresh inside loops, in place of loading them.
+  list(APPEND kernel_options -mtune-ctrl=^inter_unit_moves_to_vec)
+endif()
 # A kernel file includes itself once for each Highway target; those left out would repeat a
-# neighbour's code. Kernels round upward in places.
+# neighbour's code.
 set_source_files_properties(${kernel_sources} PROPERTIES
     SKIP_UNITY_BUILD_INCLUSION ON
-    COMPILE_OPTIONS -frounding-math
+    COMPILE_OPTIONS "${kernel_options}"
     COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 
 # ThreadSanitizer cannot see how a prebuilt oneTBB synchronises.

@@ -49,7 +49,7 @@ class Element {
   Bits operator()(int64_t index) const { return function_(index); }
 
  private:
-  // With the arithmetic inlined, small values never leave registers, which triples the speed.
+  // With the arithmetic inlined, small values never leave registers.
   template <typename Function>
   struct Inlined {
     Function function;

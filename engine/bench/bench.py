@@ -10,7 +10,7 @@ from pathlib import Path
 
 import tables
 from chart import chart
-from measure import Measurements
+from measure import Cell, Measurements
 
 GROUPS = {
     "table": tables.peer_table,
@@ -27,12 +27,25 @@ AVX2_ONLY = {
 }
 
 
+def entry_of(cell: Cell) -> dict[str, object]:
+    others = {who: rate for who, rate in cell.rates.items() if who not in {"engine", *cell.peers}}
+    return {
+        "op": cell.op,
+        "elements": cell.elements,
+        "threads": cell.threads,
+        "engine": cell.rates.get("engine"),
+        "peers": cell.peers,
+        "others": others,
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__, allow_abbrev=False)
     parser.add_argument("--program", required=True, help=argparse.SUPPRESS)
     parser.add_argument("group", nargs="?", choices=GROUPS, default="table")
     parser.add_argument("--only", default=".", metavar="REGEX", help="time only matching ops")
     parser.add_argument("--seed", type=int, default=1, help="draws the wide table's variations")
+    parser.add_argument("--rounds", type=int, default=1, help="keep the best of this many runs")
     parser.add_argument("--avx2", action="store_true", help="hold the engine and peers to AVX2")
     parser.add_argument("--json", action="store_true", help="print cells, in elements a second")
     arguments = parser.parse_args()
@@ -41,10 +54,12 @@ def main() -> None:
         os.environ.update(AVX2_ONLY)
 
     measured = Measurements()
-    measured.add_native(arguments.program, arguments.group, arguments.only)
+    for _ in range(max(arguments.rounds, 1)):
+        measured.add_native(arguments.program, arguments.group, arguments.only)
+        if arguments.group == "table":
+            measured.add_python_peers()
     cells = list(measured.cells.values())
     if arguments.group == "table":
-        measured.add_python_peers()
         picture = Path(arguments.program).with_name("ratios.svg")
         picture.write_text(chart(cells))
         print(f"The chart is {picture}", file=sys.stderr)
@@ -52,21 +67,13 @@ def main() -> None:
         print(GROUPS[arguments.group](cells), end="\n\n")
         print("; ".join(f"{name}: {version}" for name, version in measured.versions.items()))
         return
-    entries = {
-        id(cell): {
-            "op": cell.op,
-            "elements": cell.elements,
-            "threads": cell.threads,
-            "engine": cell.rates.get("engine"),
-            "peers": cell.peers,
-            "others": {
-                who: rate for who, rate in cell.rates.items() if who not in {"engine", *cell.peers}
-            },
-        }
-        for cell in cells
+    compared = tables.compared(cells)
+    document = {
+        "cells": [entry_of(cell) for cell in compared],
+        "chain": [entry_of(cell) for cell in cells if cell not in compared],
+        "versions": measured.versions,
     }
-    document = {"cells": [entries.pop(id(cell)) for cell in tables.compared(cells)]}
-    print(json.dumps({**document, "chain": list(entries.values()), "versions": measured.versions}))
+    print(json.dumps(document))
 
 
 if __name__ == "__main__":

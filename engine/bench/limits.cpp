@@ -29,7 +29,8 @@ void move_bytes(const Instance& instance, int64_t begin, int64_t end) {
   }
 
   const hn::CappedTag<uint8_t, 64> d;
-  auto seen = hn::Zero(d);
+  // Not zeros, which some memory systems store faster than real data.
+  auto seen = hn::Iota(d, 1);
   for (int64_t step = first; step < last; ++step) {
     for (Lane& lane : std::span(lanes, count)) {
       uint8_t* const start = lane.at;

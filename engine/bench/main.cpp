@@ -6,7 +6,7 @@
 //   wide    each op and type pair, plain and with variations drawn from $TILECHECK_BENCH_SEED
 //   fixed   costs that do not grow with the data
 //
-// $TILECHECK_BENCH_ISA picks the instruction set.
+// $TILECHECK_BENCH_ISA picks the instruction set, and $TILECHECK_BENCH_<name> sets a threshold.
 
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
@@ -31,7 +31,13 @@ std::string environment(const char* name, const char* fallback) {
 }
 
 CompileOptions options_for(int threads) {
-  return {.threads = threads, .instruction_set = environment("TILECHECK_BENCH_ISA", "")};
+  CompileOptions options = {.threads = threads,
+                            .instruction_set = environment("TILECHECK_BENCH_ISA", "")};
+  for (const ThresholdField& field : kThresholdFields) {
+    const char* value = std::getenv(fmt::format("TILECHECK_BENCH_{}", field.name).c_str());
+    if (value != nullptr) options.thresholds.*field.member = std::stoll(value);
+  }
+  return options;
 }
 
 struct Cell {

@@ -1,5 +1,9 @@
 #include "properties/generators/scalars.h"
 
+#include <fmt/core.h>
+
+#include <cmath>
+
 #include "properties/generators/values.h"
 
 namespace tilecheck::properties {
@@ -14,7 +18,9 @@ Constant hard_f32(Draw& draw) {
 
 Constant short_decimal(Draw& draw) {
   const int64_t digits = draw.between(-99, 99);
-  return Constant::parse(std::to_string(digits) + draw.pick({"e-1", "e-2", "e-2", "e-4"}));
+  const int places = draw.pick({1, 2, 2, 4});
+  return Constant::parse(
+      fmt::format("{:.{}f}", static_cast<double>(digits) / std::pow(10, places), places));
 }
 
 }  // namespace

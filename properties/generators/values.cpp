@@ -93,8 +93,8 @@ uint64_t ValueSource::hard_significand(int binade, uint64_t choice, Prng& prng) 
   const uint64_t half = dropped - (dropped >> 1);
   const uint64_t random = prng.next();
   // One bit somewhere below the half: a sticky bit that a two-step rounding loses.
-  const uint64_t speck =
-      shifted_right(half, 1 + static_cast<int>(take(choice, 6) * (format_.bits - 4) / 64));
+  const uint64_t speck = shifted_right(
+      half, 1 + static_cast<int>(take(choice, 6) * std::max(format_.bits - 4, 0) / 64));
 
   // Tables rather than branches, which would be mispredicted at every element.
   const std::array<uint64_t, 8> kept{~uint64_t{0}, random, 0,      random << 60,

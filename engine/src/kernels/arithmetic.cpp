@@ -4,7 +4,7 @@
 #define HWY_TARGET_INCLUDE "kernels/arithmetic.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/elements-inl.h"
+#include "kernels/loops-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilecheck::engine::HWY_NAMESPACE {
@@ -20,15 +20,24 @@ HWY_INLINE V apply(V x, V y) {
 
 // f32 has more than twice the bits of f16 and bf16, so rounding through it cannot show.
 template <Arithmetic kOp, class Element>
-HWY_FLATTEN void through_f32(const Params&, void* out, const void* x, const void* y, const void*,
+HWY_FLATTEN void through_f32(const Params&, Output out, const void* x, const void* y, const void*,
                              size_t n) {
-  transform(Element(), out, n, [&](size_t i, size_t k) HWY_ATTR {
-    return apply<kOp>(Element::load(x, i, k), Element::load(y, i, k));
-  });
+  size_t in_y = 0;
+  const auto body = [&](Output to, size_t at) TILECHECK_INLINED {
+    if (to.far && (to.fused || !std::is_same_v<Element, F32>)) {
+      Ahead<Element>{x}.fetch(at);
+      Ahead<Element>{y}.fetch(in_y);
+    }
+    store_granule(Element(), to, at, [&](size_t i, size_t k) TILECHECK_INLINED {
+      return apply<kOp>(Element::load(x, i, k), Element::load(y, in_y, k));
+    });
+    in_y = in_y + granule() == out.y_period ? 0 : in_y + granule();
+  };
+  for_each_granule(out, n, body);
 }
 
 template <Arithmetic kOp>
-void in_f64(const Params&, void* out, const void* x, const void* y, const void*, size_t n) {
+void in_f64(const Params&, Output out, const void* x, const void* y, const void*, size_t n) {
   for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
     store_at(kDoubles, out, i, apply<kOp>(load_at(kDoubles, x, i), load_at(kDoubles, y, i)));
   }
@@ -41,7 +50,7 @@ using ProductTag =
                            std::conditional_t<HWY_TARGET == HWY_SCALAR, uint32_t, uint16_t>>>;
 
 template <Arithmetic kOp, class T>
-void wrapping(const Params&, void* out, const void* x, const void* y, const void*, size_t n) {
+void wrapping(const Params&, Output out, const void* x, const void* y, const void*, size_t n) {
   const std::conditional_t<kOp == Arithmetic::multiply, ProductTag<T>, Tag<T>> d;
   for (size_t i = 0; i < n; i += hn::Lanes(d)) {
     store_truncated<T>(d, out, i, apply<kOp>(load_extended<T>(d, x, i), load_extended<T>(d, y, i)));
@@ -49,8 +58,8 @@ void wrapping(const Params&, void* out, const void* x, const void* y, const void
 }
 
 template <class T>
-void scaled_sum_wrapping(const Params& params, void* out, const void* x, const void* y, const void*,
-                         size_t n) {
+void scaled_sum_wrapping(const Params& params, Output out, const void* x, const void* y,
+                         const void*, size_t n) {
   const ProductTag<T> d;
   const auto a = hn::Set(d, static_cast<T>(params.bits));
   const auto b = hn::Set(d, static_cast<T>(params.more_bits));
@@ -62,7 +71,7 @@ void scaled_sum_wrapping(const Params& params, void* out, const void* x, const v
 }
 
 template <class T>
-void clamp_integer(const Params&, void* out, const void* x, const void* lo, const void* hi,
+void clamp_integer(const Params&, Output out, const void* x, const void* lo, const void* hi,
                    size_t n) {
   const Tag<T> d;
   for (size_t i = 0; i < n; i += hn::Lanes(d)) {
@@ -70,48 +79,59 @@ void clamp_integer(const Params&, void* out, const void* x, const void* lo, cons
   }
 }
 
-HWY_FLATTEN void clamp_f32(const Params&, void* out, const void* x, const void* lo, const void* hi,
+HWY_FLATTEN void clamp_f32(const Params&, Output out, const void* x, const void* lo, const void* hi,
                            size_t n) {
-  transform(F32(), out, n, [&](size_t i, size_t k) HWY_ATTR {
-    return at_most(at_least(F32::load(x, i, k), F32::load(lo, i, k)), F32::load(hi, i, k));
-  });
+  transform(
+      F32(), out, n,
+      [&](size_t i, size_t k) TILECHECK_INLINED {
+        return at_most(at_least(F32::load(x, i, k), F32::load(lo, i, k)), F32::load(hi, i, k));
+      },
+      Ahead<F32>{x});
 }
 
-HWY_FLATTEN void clamp_f32_fixed(const Params& params, void* out, const void* x, const void*,
+HWY_FLATTEN void clamp_f32_fixed(const Params& params, Output out, const void* x, const void*,
                                  const void*, size_t n) {
   const Floats lo = as_floats(ints(static_cast<int32_t>(params.bits)));
   const Floats hi = as_floats(ints(static_cast<int32_t>(params.more_bits)));
-  transform(F32(), out, n, [&](size_t i, size_t k) HWY_ATTR {
-    return at_most(at_least(F32::load(x, i, k), lo), hi);
-  });
+  transform(
+      F32(), out, n,
+      [&](size_t i, size_t k)
+          TILECHECK_INLINED { return at_most(at_least(F32::load(x, i, k), lo), hi); },
+      Ahead<F32>{x});
 }
 
 // Compares the codes themselves, so that a NaN keeps its bits.
-template <int16_t kInfinity>
-HWY_FLATTEN void clamp_16_bit_float(const Params&, void* out, const void* x, const void* lo,
+template <int16_t kInfinity, bool kFixed>
+HWY_FLATTEN void clamp_16_bit_float(const Params& params, Output out, const void* x, const void* lo,
                                     const void* hi, size_t n) {
   const Tag<int16_t> d;
   using Codes = hn::Vec<Tag<int16_t>>;
-  const auto magnitude = [&](Codes v) HWY_ATTR { return hn::And(v, hn::Set(d, 0x7fff)); };
-  const auto key = [&](Codes v) HWY_ATTR {
+  const auto magnitude = [&](Codes v) TILECHECK_INLINED { return hn::And(v, hn::Set(d, 0x7fff)); };
+  const auto key = [&](Codes v) TILECHECK_INLINED {
     const Codes sign = hn::BroadcastSignBit(v);
     return hn::Sub(hn::Xor(magnitude(v), sign), sign);
   };
-  const auto less = [&](Codes a, Codes b) HWY_ATTR {
+  const auto less = [&](Codes a, Codes b) TILECHECK_INLINED {
     const auto unordered = hn::Gt(hn::Max(magnitude(a), magnitude(b)), hn::Set(d, kInfinity));
     return hn::AndNot(unordered, hn::Lt(key(a), key(b)));
   };
-  for (size_t i = 0; i < n; i += hn::Lanes(d)) {
-    const Codes v = load_at(d, x, i);
-    const Codes low = load_at(d, lo, i);
-    const Codes high = load_at(d, hi, i);
-    const Codes raised = hn::IfThenElse(less(v, low), low, v);
-    store_at(d, out, i, hn::IfThenElse(less(high, raised), high, raised));
-  }
+  const Codes fixed_low = hn::Set(d, static_cast<int16_t>(params.bits));
+  const Codes fixed_high = hn::Set(d, static_cast<int16_t>(params.more_bits));
+  const auto body = [&](Output to, size_t start) TILECHECK_INLINED {
+    for (size_t i = start; i < start + granule(); i += hn::Lanes(d)) {
+      const Codes v = load_at(d, x, i);
+      const Codes low = kFixed ? fixed_low : load_at(d, lo, i);
+      const Codes high = kFixed ? fixed_high : load_at(d, hi, i);
+      store_at(d, to, i,
+               hn::IfThenElse(less(v, low), hn::IfThenElse(less(high, low), high, low),
+                              hn::IfThenElse(less(high, v), high, v)));
+    }
+  };
+  for_each_granule(out, n, body, Ahead<Bf16>{x});
 }
 
 template <class T>
-void select(const Params&, void* out, const void* x, const void* y, const void* condition,
+void select(const Params&, Output out, const void* x, const void* y, const void* condition,
             size_t n) {
   const Tag<T> d;
   for (size_t i = 0; i < n; i += hn::Lanes(d)) {
@@ -160,9 +180,11 @@ void install_arithmetic(Kernels& kernels) {
   install_width<uint32_t>(kernels);
   install_width<uint64_t>(kernels);
   kernels.clamp[Type::f32] = clamp_f32;
-  kernels.clamp[Type::f16] = clamp_16_bit_float<0x7c00>;
-  kernels.clamp[Type::bf16] = clamp_16_bit_float<0x7f80>;
-  kernels.clamp_f32_fixed = clamp_f32_fixed;
+  kernels.clamp[Type::f16] = clamp_16_bit_float<0x7c00, false>;
+  kernels.clamp[Type::bf16] = clamp_16_bit_float<0x7f80, false>;
+  kernels.clamp_fixed[Type::f32] = clamp_f32_fixed;
+  kernels.clamp_fixed[Type::f16] = clamp_16_bit_float<0x7c00, true>;
+  kernels.clamp_fixed[Type::bf16] = clamp_16_bit_float<0x7f80, true>;
 }
 
 }  // namespace tilecheck::engine::HWY_NAMESPACE

@@ -22,7 +22,7 @@ Codec codec_for(Format format, Overflow overflow) {
       .overflow_limit = std::bit_cast<int32_t>(nearest_limit) - (nearest_limit > limit ? 1 : 0),
       .largest = record.largest,
       .nan = record.nan,
-      .unsigned_zero = record.has_negative_zero() ? kNoCode : 0,
+      .unsigned_zero = !record.has_negative_zero(),
       .for_overflow = saturates                   ? record.largest
                       : overflow == Overflow::nan ? nan
                                                   : infinity,

@@ -17,7 +17,7 @@ struct Codec {
   // As codes. Those that can take a sign have none here.
   int32_t largest = 0;
   int32_t nan = 0;
-  int32_t unsigned_zero = 0;  // 0 if zero takes no sign, else kNoCode.
+  bool unsigned_zero = false;
   int32_t for_overflow = 0;
   int32_t for_infinity = 0;
   int32_t for_nan = 0;

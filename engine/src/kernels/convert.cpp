@@ -8,7 +8,7 @@
 #define HWY_TARGET_INCLUDE "kernels/convert.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/elements-inl.h"
+#include "kernels/loops-inl.h"
 #include "kernels/odd_sum-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -16,30 +16,32 @@ namespace tilecheck::engine::HWY_NAMESPACE {
 namespace {
 
 template <class From, class To>
-HWY_FLATTEN void convert(const Params& params, void* out, const void* x, const void*, const void*,
+HWY_FLATTEN void convert(const Params& params, Output out, const void* x, const void*, const void*,
                          size_t n) {
   const From from{params.from};
-  transform(To{params.to}, out, n, [&](size_t i, size_t k) HWY_ATTR { return from.load(x, i, k); });
+  transform(
+      To{params.to}, out, n,
+      [&](size_t i, size_t k) TILECHECK_INLINED { return from.load(x, i, k); }, Ahead<From>{x});
 }
 
-template <class To>
-HWY_FLATTEN void convert_byte_float(const Params& params, void* out, const void* x, const void*,
-                                    const void*, size_t n) {
+HWY_FLATTEN void byte_float_to_f32(const Params& params, Output out, const void* x, const void*,
+                                   const void*, size_t n) {
   const Minifloat<uint8_t> from{params.from};
-  const To to{params.to};
-  for (size_t i = 0; i < n; i += granule()) {
-    const auto store = [&](auto load)
-                           HWY_ATTR { to.store(out, i, load(0), load(1), load(2), load(3)); };
-    if (HWY_UNLIKELY(from.may_be_special(x, i))) {
-      store([&](size_t k) HWY_ATTR { return from.load(x, i, k); });
+  const auto body = [&](Output to, size_t at) TILECHECK_INLINED {
+    if (HWY_UNLIKELY(from.may_be_special(x, at))) {
+      store_granule(F32(), to, at,
+                    [&](size_t i, size_t k) TILECHECK_INLINED { return from.load(x, i, k); });
     } else {
-      store([&](size_t k) HWY_ATTR { return from.load<false>(x, i, k); });
+      store_granule(F32(), to, at, [&](size_t i, size_t k) TILECHECK_INLINED {
+        return from.load<false>(x, i, k);
+      });
     }
-  }
+  };
+  for_each_granule(out, n, body, Ahead<Minifloat<uint8_t>>{x});
 }
 
 template <class From, class To>
-void convert_integer(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
+void convert_integer(const Params&, Output out, const void* x, const void*, const void*, size_t n) {
   const Tag<std::conditional_t<(sizeof(From) > sizeof(To)), From, To>> d;
   for (size_t i = 0; i < n; i += hn::Lanes(d)) {
     store_truncated<To>(d, out, i, load_extended<From>(d, x, i));
@@ -47,7 +49,7 @@ void convert_integer(const Params&, void* out, const void* x, const void*, const
 }
 
 template <class From>
-void integer_to_bool(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
+void integer_to_bool(const Params&, Output out, const void* x, const void*, const void*, size_t n) {
   const Tag<From> d;
   for (size_t i = 0; i < n; i += hn::Lanes(d)) {
     const auto is_zero = hn::Eq(load_at(d, x, i), hn::Zero(d));
@@ -55,13 +57,13 @@ void integer_to_bool(const Params&, void* out, const void* x, const void*, const
   }
 }
 
-void i32_to_f32(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
+void i32_to_f32(const Params&, Output out, const void* x, const void*, const void*, size_t n) {
   for (size_t i = 0; i < n; i += hn::Lanes(kInts)) {
     store_at(kFloats, out, i, hn::ConvertTo(kFloats, load_at(kInts, x, i)));
   }
 }
 
-void f32_to_i32(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
+void f32_to_i32(const Params&, Output out, const void* x, const void*, const void*, size_t n) {
   for (size_t i = 0; i < n; i += hn::Lanes(kInts)) {
     const Floats v = load_at(kFloats, x, i);
     const Floats below_limit = hn::IfThenElseZero(hn::Lt(v, floats(0x1p31)), v);
@@ -71,19 +73,19 @@ void f32_to_i32(const Params&, void* out, const void* x, const void*, const void
   }
 }
 
-void f32_to_f64(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
+void f32_to_f64(const Params&, Output out, const void* x, const void*, const void*, size_t n) {
   for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
     store_at(kDoubles, out, i, load_widened(x, i));
   }
 }
 
-void f64_to_f32(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
+void f64_to_f32(const Params&, Output out, const void* x, const void*, const void*, size_t n) {
   for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
     store_at(kHalfFloats, out, i, demote(load_at(kDoubles, x, i)));
   }
 }
 
-void f64_to_odd_f32(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
+void f64_to_odd_f32(const Params&, Output out, const void* x, const void*, const void*, size_t n) {
   const FloatMode mode(Direction::upward);
   for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
     store_at(kHalfFloats, out, i, demote_to_odd(load_at(kDoubles, x, i)));
@@ -104,7 +106,7 @@ HWY_INLINE Longs small_to_long(Doubles v) {
 HWY_INLINE Longs low_word(Longs v) { return hn::And(v, longs(0xffffffff)); }
 
 template <class From, bool kToOdd>
-void integer_to_f64(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
+void integer_to_f64(const Params&, Output out, const void* x, const void*, const void*, size_t n) {
   for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
     const Longs v = load_extended<From>(kLongs, x, i);
     if constexpr (sizeof(From) == 4) {
@@ -120,7 +122,7 @@ void integer_to_f64(const Params&, void* out, const void* x, const void*, const 
 }
 
 template <class To>
-void f64_to_integer(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
+void f64_to_integer(const Params&, Output out, const void* x, const void*, const void*, size_t n) {
   const Doubles lowest = doubles(static_cast<double>(hwy::LimitsMin<To>()));
   const Doubles beyond = doubles(2 * static_cast<double>(hwy::LimitsMax<To>() / 2 + 1));
   for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
@@ -155,7 +157,7 @@ HWY_INLINE Doubles random_fraction(hn::Vec<Tag<uint64_t>> index, uint64_t key) {
   return hn::Mul(small_to_double(hn::BitCast(kLongs, bits)), doubles(0x1p-32));
 }
 
-void round_stochastically(const Params& params, void* out, const void* x, const void* indices,
+void round_stochastically(const Params& params, Output out, const void* x, const void* indices,
                           const void*, size_t n) {
   const uint64_t key = *static_cast<const uint64_t*>(params.table);
   const Doubles least_normal = doubles(params.a);
@@ -179,20 +181,44 @@ void round_stochastically(const Params& params, void* out, const void* x, const 
   }
 }
 
-// Both products are exact, and the last subtraction is too unless its sign is beyond doubt.
-void within_tolerance(const Params& params, void* out, const void* x, const void* y, const void*,
-                      size_t n) {
-  const Doubles high = doubles(params.a);
-  const Doubles low = doubles(params.b);
-  for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
+// With the tolerance in two parts both products are exact, and the last subtraction is too unless
+// its sign is beyond doubt.
+HWY_NOINLINE void exactly_within(double tolerance, void* out, const void* x, const void* y,
+                                 size_t begin) {
+  const Doubles high = as_doubles(hn::AndNot(longs((1 << 26) - 1), bits_of(doubles(tolerance))));
+  const Doubles low = hn::Sub(doubles(tolerance), high);
+  for (size_t i = begin; i < begin + granule(); i += hn::Lanes(kDoubles)) {
     const Doubles value = load_widened(x, i);
-    const Doubles rounded = load_widened(y, i);
-    const Doubles error = hn::Abs(hn::Sub(rounded, value));
+    const Doubles error = hn::Abs(hn::Sub(load_widened(y, i), value));
     const auto within =
         hn::Lt(hn::Sub(error, hn::Mul(hn::Abs(value), high)), hn::Mul(hn::Abs(value), low));
-    store_truncated<uint8_t>(kLongs, out, i,
+    store_truncated<uint8_t>(kLongs, {out}, i,
                              hn::IfThenElseZero(hn::RebindMask(kLongs, within), longs(1)));
   }
+}
+
+// The error is exact in f32, so a rounded bound that is strictly on one side of it settles the
+// test.
+HWY_FLATTEN void within_tolerance(const Params& params, Output out, const void* x, const void* y,
+                                  const void*, size_t n) {
+  const Floats tighter = floats(params.a * (1 - 0x1p-23));
+  const Floats looser = floats(params.a * (1 + 0x1p-23));
+  const auto body = [&](Output to, size_t i) TILECHECK_INLINED {
+    Ints doubt = ints(0);
+    const auto within = [&](size_t k) TILECHECK_INLINED {
+      const Floats value = F32::load(x, i, k);
+      const Floats error = hn::Abs(hn::Sub(F32::load(y, i, k), value));
+      const auto surely = hn::Lt(error, hn::Mul(hn::Abs(value), tighter));
+      const auto perhaps = hn::And(hn::Le(error, hn::Mul(hn::Abs(value), looser)),
+                                   hn::Gt(hn::Abs(value), floats(0)));
+      doubt = hn::Or(doubt, flags_of(hn::AndNot(surely, perhaps)));
+      return hn::And(flags_of(surely), ints(1));
+    };
+    const Ints v0 = within(0), v1 = within(1), v2 = within(2), v3 = within(3);
+    if (HWY_UNLIKELY(any_bit(doubt))) return exactly_within(params.a, to.array, x, y, i);
+    store_saturated<uint8_t>(to, i, v0, v1, v2, v3);
+  };
+  for_each_granule(out, n, body);
 }
 
 template <class T>
@@ -255,16 +281,9 @@ void install_conversions(Kernels& kernels) {
 #else
   table[Type::f16][Type::f32] = convert<Minifloat<uint16_t>, F32>;
 #endif
-  for (const Type byte : {Type::e5m2, Type::e4m3fn, Type::e4m3fnuz, Type::e5m2fnuz, Type::e2m1,
-                          Type::e2m3, Type::e3m2}) {
+  for (const Type byte : kSignedByteFloats) {
     table[Type::f32][byte] = convert<F32, Minifloat<uint8_t>>;
-    table[byte][Type::f32] = convert_byte_float<F32>;
-#if TILECHECK_HARDWARE_F16
-    table[Type::f16][byte] = convert<IeeeF16, Minifloat<uint8_t>>;
-    table[Type::bf16][byte] = convert<Bf16, Minifloat<uint8_t>>;
-    kernels.convert_ieee[byte][Type::f16] = convert_byte_float<IeeeF16>;
-    kernels.convert_ieee[byte][Type::bf16] = convert_byte_float<IeeeBf16>;
-#endif
+    table[byte][Type::f32] = byte_float_to_f32;
   }
 
   kernels.round_stochastically = round_stochastically;

@@ -17,6 +17,7 @@
 namespace tilecheck::engine::HWY_NAMESPACE {
 
 void install_arithmetic(Kernels& kernels);
+void install_byte_floats(Kernels& kernels);
 void install_conversions(Kernels& kernels);
 void install_moves(Kernels& kernels);
 void install_reductions(Kernels& kernels);
@@ -26,6 +27,7 @@ void install_variance(Kernels& kernels);
 void install(Kernels& kernels) {
   kernels.name = hwy::TargetName(HWY_TARGET);
   install_arithmetic(kernels);
+  install_byte_floats(kernels);
   install_conversions(kernels);
   install_moves(kernels);
   install_reductions(kernels);

@@ -17,6 +17,8 @@ namespace tilecheck::engine::HWY_NAMESPACE {
 //
 //   Floats load(array, i, k)          Vector k of the granule that starts at element i.
 //   void store(array, i, v0 ... v3)   That granule.
+//   Ints differ(low, high)            Not zero if the two are stored differently. NaN may go either
+//                                     way.
 
 inline constexpr int32_t kMagnitudeMask = 0x7fffffff;
 inline constexpr int32_t kExponentMask = 0x7f800000;
@@ -26,25 +28,21 @@ HWY_INLINE size_t granule() { return 4 * hn::Lanes(kFloats); }
 HWY_INLINE size_t start_of(size_t i, size_t k) { return i + k * hn::Lanes(kFloats); }
 HWY_INLINE Ints magnitude_of(Floats v) { return hn::And(bits_of(v), ints(kMagnitudeMask)); }
 
-// Stores formula(i, k) for each vector.
-template <class Writer, class Formula>
-HWY_INLINE void transform(const Writer& writer, void* out, size_t n, Formula formula) {
-  for (size_t i = 0; i < n; i += granule()) {
-    writer.store(out, i, formula(i, 0), formula(i, 1), formula(i, 2), formula(i, 3));
-  }
-}
-
+template <class T>
 struct Stateless {
+  using Code = T;
   explicit Stateless(const Codec& /*codec*/ = {}) {}
 };
 
-struct F32 : Stateless {
+struct F32 : Stateless<float> {
   using Stateless::Stateless;
+
+  static HWY_INLINE Ints differ(Floats low, Floats high) { return flags_of(hn::Lt(low, high)); }
 
   static HWY_INLINE Floats load(const void* array, size_t i, size_t k) {
     return load_at(kFloats, array, start_of(i, k));
   }
-  static HWY_INLINE void store(void* array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
+  static HWY_INLINE void store(Output array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
     store_at(kFloats, array, start_of(i, 0), v0);
     store_at(kFloats, array, start_of(i, 1), v1);
     store_at(kFloats, array, start_of(i, 2), v2);
@@ -54,8 +52,8 @@ struct F32 : Stateless {
 
 // An 8- or 16-bit integer.
 template <class T>
-struct SmallInteger : Stateless {
-  using Stateless::Stateless;
+struct SmallInteger : Stateless<T> {
+  using Stateless<T>::Stateless;
 
   static HWY_INLINE Floats load(const void* array, size_t i, size_t k) {
     return hn::ConvertTo(kFloats, load_extended<T>(kInts, array, start_of(i, k)));
@@ -64,17 +62,17 @@ struct SmallInteger : Stateless {
     Floats bounded = at_most(hn::IfThenElseZero(hn::Eq(v, v), v), floats(hwy::LimitsMax<T>()));
     return truncate_bounded(bounded);
   }
-  static HWY_INLINE void store(void* array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
-    store_saturated(static_cast<T*>(array) + i, round(v0), round(v1), round(v2), round(v3));
+  static HWY_INLINE void store(Output array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
+    store_saturated<T>(array, i, round(v0), round(v1), round(v2), round(v3));
   }
 };
 
-struct Bool : Stateless {
+struct Bool : Stateless<uint8_t> {
   using Stateless::Stateless;
 
   static HWY_INLINE Ints round(Floats v) { return hn::Min(magnitude_of(v), ints(1)); }
-  static HWY_INLINE void store(void* array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
-    store_saturated(static_cast<uint8_t*>(array) + i, round(v0), round(v1), round(v2), round(v3));
+  static HWY_INLINE void store(Output array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
+    store_saturated<uint8_t>(array, i, round(v0), round(v1), round(v2), round(v3));
   }
 };
 
@@ -84,21 +82,32 @@ HWY_INLINE Ints round_upper_half(Ints bits) {
   return hn::Add(hn::Add(bits, ints(0x7fff)), last_kept);
 }
 
+// Gives codes without a sign the signs of other lanes.
+template <class D>
+HWY_INLINE hn::Vec<D> with_sign_of(const Codec& codec, D d, hn::Vec<D> code, hn::Vec<D> signs) {
+  using T = hn::TFromD<D>;
+  const auto sign = hn::IfThenElseZero(hn::Lt(signs, hn::Zero(d)),
+                                       hn::Set(d, static_cast<T>(1 << codec.sign_position)));
+  if (HWY_LIKELY(!codec.unsigned_zero)) return hn::Or(code, sign);
+  return hn::IfThenZeroElse(hn::Eq(code, hn::Zero(d)), hn::Or(code, sign));
+}
+
+// Whether any value overflows or is not finite.
+HWY_INLINE bool any_beyond(const Codec& codec, Floats v0, Floats v1, Floats v2, Floats v3) {
+  const Ints greatest = hn::Max(hn::Max(magnitude_of(v0), magnitude_of(v1)),
+                                hn::Max(magnitude_of(v2), magnitude_of(v3)));
+  return any(kInts, hn::Gt(greatest, ints(codec.overflow_limit)));
+}
+
 // Gives a signed format's special values and sign to the codes that `rounder` makes of magnitudes.
 template <class Code, class Rounder>
-HWY_INLINE void store_with_specials(const Codec& codec, Code* to, Floats v0, Floats v1, Floats v2,
-                                    Floats v3, Rounder rounder) {
-  const auto with_sign_of = [&](auto d, auto code, auto signs) HWY_ATTR {
-    using T = hn::TFromD<decltype(d)>;
-    const auto sign = hn::IfThenElseZero(hn::Lt(signs, hn::Zero(d)),
-                                         hn::Set(d, static_cast<T>(1 << codec.sign_position)));
-    return hn::IfThenZeroElse(hn::Eq(code, hn::Set(d, static_cast<T>(codec.unsigned_zero))),
-                              hn::Or(code, sign));
+HWY_INLINE void store_with_specials(const Codec& codec, Output to, size_t i, Floats v0, Floats v1,
+                                    Floats v2, Floats v3, Rounder rounder) {
+  const auto with_sign = [&](Ints code, Floats v) TILECHECK_INLINED {
+    return with_sign_of(codec, kInts, code, bits_of(v));
   };
-  const auto with_sign = [&](Ints code, Floats v)
-                             HWY_ATTR { return with_sign_of(kInts, code, bits_of(v)); };
-  const auto code_of = [&](Floats v) HWY_ATTR { return rounder(magnitude_of(v)); };
-  const auto any_value = [&](Floats v) HWY_ATTR {
+  const auto code_of = [&](Floats v) TILECHECK_INLINED { return rounder(magnitude_of(v)); };
+  const auto any_value = [&](Floats v) TILECHECK_INLINED {
     const Ints magnitude = magnitude_of(v);
     Ints code = hn::IfThenElse(hn::Gt(magnitude, ints(codec.overflow_limit)),
                                ints(codec.for_overflow), rounder(magnitude));
@@ -106,35 +115,27 @@ HWY_INLINE void store_with_specials(const Codec& codec, Code* to, Floats v0, Flo
     return hn::IfThenElse(hn::Gt(magnitude, ints(kExponentMask)), ints(codec.for_nan),
                           with_sign(code, v));
   };
-  const Ints greatest = hn::Max(hn::Max(magnitude_of(v0), magnitude_of(v1)),
-                                hn::Max(magnitude_of(v2), magnitude_of(v3)));
-  if (HWY_UNLIKELY(any(kInts, hn::Gt(greatest, ints(codec.overflow_limit))))) {
-    store_saturated(to, any_value(v0), any_value(v1), any_value(v2), any_value(v3));
+  if (HWY_UNLIKELY(any_beyond(codec, v0, v1, v2, v3))) {
+    store_saturated<Code>(to, i, any_value(v0), any_value(v1), any_value(v2), any_value(v3));
     return;
   }
-#if HWY_TARGET == HWY_AVX2
-  if constexpr (sizeof(Code) == 1) {
-    // Packing keeps signs, and four times as many lanes then take them at once.
-    const Tag<int8_t> d;
-    const auto codes = pack_bytes<int8_t>(code_of(v0), code_of(v1), code_of(v2), code_of(v3));
-    const auto signs = pack_bytes<int8_t>(bits_of(v0), bits_of(v1), bits_of(v2), bits_of(v3));
-    return store_at(d, to, 0, with_sign_of(d, codes, signs));
-  }
-#endif
-  store_saturated(to, with_sign(code_of(v0), v0), with_sign(code_of(v1), v1),
-                  with_sign(code_of(v2), v2), with_sign(code_of(v3), v3));
+
+  store_saturated<Code>(to, i, with_sign(code_of(v0), v0), with_sign(code_of(v1), v1),
+                        with_sign(code_of(v2), v2), with_sign(code_of(v3), v3));
 }
 
 // Any signed format whose range lies well inside f32's, in any overflow mode.
-template <class Code>
+template <class T>
 struct Minifloat {
+  using Code = T;
+
   // Whether the granule at i may hold an infinity or NaN.
   HWY_INLINE bool may_be_special(const void* array, size_t i) const {
     using Signed = hwy::MakeSigned<Code>;
     const Tag<Signed> d;
     if (hn::Lanes(d) != granule()) return true;
     const auto lanes = [&](int32_t value)
-                           HWY_ATTR { return hn::Set(d, static_cast<Signed>(value)); };
+                           TILECHECK_INLINED { return hn::Set(d, static_cast<Signed>(value)); };
     const auto code = load_at(d, array, i);
     const auto magnitude = hn::And(code, lanes((1 << codec.sign_position) - 1));
     return any(d, hn::Or(hn::Gt(magnitude, lanes(codec.largest)), hn::Eq(code, lanes(codec.nan))));
@@ -159,20 +160,45 @@ struct Minifloat {
     return as_floats(hn::Or(finite, special));
   }
 
-  HWY_INLINE void store(void* array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) const {
-    constexpr int32_t kCodeMask = hwy::LimitsMax<Code>();
-    const int32_t to_power = codec.dropped_bits * kExponentOne +
-                             (-(codec.least_normal >> codec.dropped_bits) & kCodeMask);
-    const auto rounder = [&](Ints magnitude) HWY_ATTR {
-      // Adding a power of two whose last place is the format's gap leaves the count of gaps in
-      // the low bits of the sum. The power's own low bits turn its exponent into the format's.
-      const Ints binade =
-          hn::Max(hn::And(magnitude, ints(kExponentMask)), ints(codec.least_normal));
-      const Ints sum =
-          bits_of(hn::Add(as_floats(magnitude), as_floats(hn::Add(binade, ints(to_power)))));
-      return hn::And(hn::Add(sum, hn::ShiftRightSame(binade, codec.dropped_bits)), ints(kCodeMask));
+  // The least normal's binade at the least.
+  HWY_INLINE Ints binade_of(Ints magnitude) const {
+    return hn::Max(hn::And(magnitude, ints(kExponentMask)), ints(codec.least_normal));
+  }
+
+  // Adding a power of two whose last place is the format's gap leaves the count of gaps in the low
+  // bits of the sum. The power's own low bits, `offset`, are added to that.
+  HWY_INLINE Ints count_gaps(Ints magnitude, int32_t offset) const {
+    const Ints power =
+        hn::Add(binade_of(magnitude), ints(codec.dropped_bits * kExponentOne + (offset & 0xffff)));
+    return bits_of(hn::Add(as_floats(magnitude), as_floats(power)));
+  }
+
+  HWY_INLINE void store(Output array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) const {
+    const int32_t bias = codec.least_normal >> codec.dropped_bits;
+#if HWY_TARGET == HWY_AVX2
+    if (sizeof(Code) == 1 && HWY_LIKELY(!any_beyond(codec, v0, v1, v2, v3))) {
+      // The sum's upper half is its exponent, so one instruction joins that to the count.
+      const int spare_bits = codec.dropped_bits - 16;
+      const auto code_of = [&](Floats v) TILECHECK_INLINED {
+        return sum_of_halves(
+            count_gaps(magnitude_of(v), -bias - (codec.dropped_bits << (7 - spare_bits))),
+            1 << spare_bits);
+      };
+      const auto codes =
+          pack_bytes(hn::ShiftRightSame(pack_shorts(code_of(v0), code_of(v1)), spare_bits),
+                     hn::ShiftRightSame(pack_shorts(code_of(v2), code_of(v3)), spare_bits));
+      // Packing keeps signs, and four times as many lanes then take them at once.
+      const auto signs =
+          pack_bytes(pack_shorts(bits_of(v0), bits_of(v1)), pack_shorts(bits_of(v2), bits_of(v3)));
+      const Tag<int8_t> d;
+      return store_at(d, array, i, unshuffled<int8_t>(with_sign_of(codec, d, codes, signs).raw));
+    }
+#endif
+    const auto rounder = [&](Ints magnitude) TILECHECK_INLINED {
+      const Ints exponent = hn::ShiftRightSame(binade_of(magnitude), codec.dropped_bits);
+      return hn::And(hn::Add(count_gaps(magnitude, -bias), exponent), ints(hwy::LimitsMax<Code>()));
     };
-    store_with_specials(codec, static_cast<Code*>(array) + i, v0, v1, v2, v3, rounder);
+    store_with_specials<Code>(codec, array, i, v0, v1, v2, v3, rounder);
   }
 
   Codec codec;
@@ -180,19 +206,22 @@ struct Minifloat {
 
 // In any overflow mode.
 struct Bf16 {
+  using Code = uint16_t;
+
   static HWY_INLINE Floats load(const void* array, size_t i, size_t k) {
     return as_floats(hn::ShiftLeft<16>(load_extended<uint16_t>(kInts, array, start_of(i, k))));
   }
-  HWY_INLINE void store(void* array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) const {
-    store_with_specials(codec, static_cast<uint16_t*>(array) + i, v0, v1, v2, v3,
-                        [](Ints magnitude)
-                            HWY_ATTR { return hn::ShiftRight<16>(round_upper_half(magnitude)); });
+  HWY_INLINE void store(Output array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) const {
+    store_with_specials<Code>(codec, array, i, v0, v1, v2, v3,
+                              [](Ints magnitude) TILECHECK_INLINED {
+                                return hn::ShiftRight<16>(round_upper_half(magnitude));
+                              });
   }
 
   Codec codec;
 };
 
-struct IeeeBf16 : Stateless {
+struct IeeeBf16 : Stateless<uint16_t> {
   using Stateless::Stateless;
 
   static HWY_INLINE Floats load(const void* array, size_t i, size_t k) {
@@ -201,17 +230,20 @@ struct IeeeBf16 : Stateless {
   static HWY_INLINE Ints round(Floats v) {
     return hn::ShiftRight<16>(round_upper_half(bits_of(v)));
   }
+  static HWY_INLINE Ints differ(Floats low, Floats high) {
+    return hn::Xor(round(low), round(high));
+  }
   static HWY_INLINE Floats without_payload(Floats v) {
     return hn::IfThenElse(hn::IsNaN(v), as_floats(ints(0x7fc00000)), v);
   }
-  static HWY_INLINE void store(void* array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
+  static HWY_INLINE void store(Output array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
     if (HWY_UNLIKELY(any(kFloats, hn::IsNaN(hn::Add(hn::Add(v0, v1), hn::Add(v2, v3)))))) {
       v0 = without_payload(v0);
       v1 = without_payload(v1);
       v2 = without_payload(v2);
       v3 = without_payload(v3);
     }
-    store_saturated(static_cast<int16_t*>(array) + i, round(v0), round(v1), round(v2), round(v3));
+    store_saturated<int16_t>(array, i, round(v0), round(v1), round(v2), round(v3));
   }
 };
 
@@ -220,7 +252,7 @@ using AllBf16 = IeeeBf16;
 #else
 // For arithmetic whose arrays are all bf16, under Overflow::ieee. It takes even elements, then odd
 // ones, which needs no shuffle. Such arithmetic makes no NaN whose payload could round away.
-struct AllBf16 : Stateless {
+struct AllBf16 : Stateless<uint16_t> {
   using Stateless::Stateless;
 
   static HWY_INLINE Ints upper_half(Ints bits) { return hn::AndNot(ints(0xffff), bits); }
@@ -230,12 +262,14 @@ struct AllBf16 : Stateless {
     return as_floats(k % 2 == 0 ? hn::ShiftLeft<16>(pairs) : upper_half(pairs));
   }
 
-  static HWY_INLINE void store_pairs(void* array, size_t i, Floats even, Floats odd) {
+  static HWY_INLINE Ints differ(Floats low, Floats high) { return IeeeBf16::differ(low, high); }
+
+  static HWY_INLINE void store_pairs(Output array, size_t i, Floats even, Floats odd) {
     const hn::Repartition<uint16_t, Tag<int32_t>> d;
     const auto low = hn::BitCast(d, hn::ShiftRight<16>(round_upper_half(bits_of(even))));
     store_at(d, array, i, hn::OddEven(hn::BitCast(d, round_upper_half(bits_of(odd))), low));
   }
-  static HWY_INLINE void store(void* array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
+  static HWY_INLINE void store(Output array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
     store_pairs(array, i, v0, v1);
     store_pairs(array, start_of(i, 2), v2, v3);
   }
@@ -243,7 +277,7 @@ struct AllBf16 : Stateless {
 #endif
 
 #if TILECHECK_HARDWARE_F16
-struct IeeeF16 : Stateless {
+struct IeeeF16 : Stateless<uint16_t> {
   using Stateless::Stateless;
   using Halves = hn::Rebind<hwy::float16_t, Tag<float>>;
 
@@ -253,7 +287,11 @@ struct IeeeF16 : Stateless {
   static HWY_INLINE auto round(Floats v) {
     return hn::BitCast(hn::Rebind<int16_t, Tag<float>>(), hn::DemoteTo(Halves(), v));
   }
-  static HWY_INLINE void store(void* array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
+  static HWY_INLINE Ints differ(Floats low, Floats high) {
+    return hn::BitCast(kInts,
+                       hn::ZeroExtendVector(Tag<int16_t>(), hn::Xor(round(low), round(high))));
+  }
+  static HWY_INLINE void store(Output array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
     const hn::Rebind<int16_t, Tag<float>> d;
     store_at(d, array, start_of(i, 0), round(v0));
     store_at(d, array, start_of(i, 1), round(v1));
@@ -265,6 +303,7 @@ struct IeeeF16 : Stateless {
 
 // Powers of two, with no sign and no zero.
 struct E8m0 {
+  using Code = uint8_t;
   // The least of them is a subnormal of f32.
   static constexpr int32_t kLeast = kExponentOne / 2;
 
@@ -277,7 +316,7 @@ struct E8m0 {
     const Ints magnitude = magnitude_of(v);
     Ints code = hn::ShiftRight<23>(hn::Add(hn::Min(magnitude, ints(kExponentMask)), ints(kLeast)));
     const auto choose = [&](auto mask, int32_t chosen)
-                            HWY_ATTR { code = hn::IfThenElse(mask, ints(chosen), code); };
+                            TILECHECK_INLINED { code = hn::IfThenElse(mask, ints(chosen), code); };
     choose(hn::Lt(magnitude, ints(kLeast / 2 * 3)), 0);
     choose(hn::Lt(magnitude, ints(kLeast / 4 * 3)), codec.for_underflow);
     choose(hn::Gt(magnitude, ints(codec.overflow_limit)), codec.for_overflow);
@@ -287,8 +326,8 @@ struct E8m0 {
     choose(hn::Eq(magnitude, ints(0)), codec.for_zero);
     return code;
   }
-  HWY_INLINE void store(void* array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) const {
-    store_saturated(static_cast<uint8_t*>(array) + i, round(v0), round(v1), round(v2), round(v3));
+  HWY_INLINE void store(Output array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) const {
+    store_saturated<uint8_t>(array, i, round(v0), round(v1), round(v2), round(v3));
   }
 
   Codec codec;

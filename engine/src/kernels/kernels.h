@@ -23,13 +23,30 @@ struct Params {
   Codec to;
 };
 
+// Where a kernel writes, and how. The flags are hints, which change only speed.
+struct Output {
+  void* array = nullptr;
+  bool far = false;         // The inputs come from beyond the cache.
+  bool past_cache = false;  // The array starts a cache line, and will not be read soon.
+  // Other kernels run between its calls. If not, one that does next to nothing with f32s is quicker
+  // left to the processor's own prefetching.
+  bool fused = false;
+  // For a kernel that allows it: y holds just this many elements, in whole granules, and they
+  // repeat.
+  uint32_t y_period = 0;
+};
+
 // Makes n elements of out from those of x, y and z. It may read and write up to the next multiple
 // of Kernels::granule, so it has no tail loop. An input with out's element size may be out itself.
 // It starts and ends in the default floating-point mode.
-using Kernel = void (*)(const Params& params, void* out, const void* x, const void* y,
+using Kernel = void (*)(const Params& params, Output out, const void* x, const void* y,
                         const void* z, size_t n);
 
 inline constexpr int kMaxGranule = 64;
+inline constexpr size_t kPrefetchBytes = 1536;
+
+inline constexpr Type kSignedByteFloats[] = {
+    Type::e5m2, Type::e4m3fn, Type::e4m3fnuz, Type::e5m2fnuz, Type::e2m1, Type::e2m3, Type::e3m2};
 
 template <class T>
 struct ByType {
@@ -58,6 +75,9 @@ struct LevelTable {
   int32_t sign_mask;          // 0 to take magnitudes.
   int32_t largest_magnitude;  // That is not NaN.
   int32_t unordered_code;     // A NaN that has no magnitude above that one, or kNoCode.
+  // Taken off each magnitude, though one above zero stays so. No level but zero lies that low, and
+  // the keys' range is then far narrower.
+  int32_t unused_magnitudes = 0;
 
   const int32_t* keys;
   int64_t count;
@@ -69,6 +89,14 @@ struct LevelTable {
   int32_t highest;
   int shift;
   const uint32_t* buckets;
+};
+
+// A variance conversion, with epsilon in Params::a. The result rounds as the exact one would, to
+// Params::bits fraction bits with the least normal Params::b.
+struct VarianceKernels {
+  Kernel in_f64 = nullptr;  // Of f32 values.
+  // As [x][out], under Overflow::ieee, for an epsilon below 2^100 in magnitude.
+  ByType<ByType<Kernel>> direct;
 };
 
 // A histogram is counted this many times over, so that a run of equal values does not stall.
@@ -87,20 +115,21 @@ struct Kernels {
   // Moves f64 x at random onto the grid with Params::bits fraction bits whose least normal is
   // Params::a. y holds u64 indices, and Params::table points to the 64-bit key.
   Kernel round_stochastically = nullptr;
-  // Whether |y - x| < |x| * (Params::a + Params::b), for f32. Each part has at most 29 bits.
+  // Whether |y - x| < |x| * Params::a, for f32. The tolerance is 0, or from 2^-60 to 2.
   Kernel within_tolerance = nullptr;
 
-  // Floats follow Overflow::ieee.
+  // Floats follow Overflow::ieee. Those narrower than f64 allow Output::y_period.
   std::array<ByType<Kernel>, 4> arithmetic;
-  ByType<Kernel> clamp;              // x, lo, hi.
-  Kernel clamp_f32_fixed = nullptr;  // Between the codes in Params::bits and Params::more_bits.
-  BySize<Kernel> select = {};        // x, y, condition.
+  ByType<Kernel> clamp;        // x, lo, hi.
+  ByType<Kernel> clamp_fixed;  // Between the codes in Params::bits and Params::more_bits.
+  BySize<Kernel> select = {};  // x, y, condition.
   BySize<Kernel> copy = {};
   BySize<Kernel> fill = {};  // With Params::bits.
 
   // Params::a * x + Params::b * y, plus x if Params::bits is 1. The scales are f32 values.
   Kernel scaled_sum_to_odd = nullptr;  // In f64, of f32 values.
-  // Under Overflow::ieee. The terms in x must have an exact sum in f64.
+  // Under Overflow::ieee. The terms in x must have an exact sum in f64. For a 16-bit type
+  // each scale must be zero or a normal f32.
   ByType<Kernel> scaled_sum;
   // x + Params::b * y, as [x][y], under Overflow::ieee.
   ByType<ByType<Kernel>> add_scaled;
@@ -109,10 +138,8 @@ struct Kernels {
   // Params::bits * x + Params::more_bits * y.
   BySize<Kernel> scaled_sum_wrapping = {};
 
-  // The variance conversions of f32 values in f64, with epsilon in Params::a. The result rounds as
-  // the exact one would, to Params::bits fraction bits with the least normal Params::b.
-  Kernel to_inv_std_dev = nullptr;
-  Kernel to_variance = nullptr;
+  VarianceKernels to_inv_std_dev;
+  VarianceKernels to_variance;
 
   // These add exactly n elements of x to the u64 counts in out, which has kCountsPerBin for each
   // bin. Params::table is a LevelTable.
@@ -124,8 +151,7 @@ struct Kernels {
   // Copies between grids that do not overlap. It has ways for broadcast, reversed and transposed
   // ones.
   BySize<void (*)(Grid to, Grid from, int64_t rows, int64_t columns)> copy_grid = {};
-  // Copies past the cache. A thread calls end_streaming before another reads the result.
-  void (*stream)(std::byte* to, const std::byte* from, size_t bytes) = nullptr;
+  // A thread that has written past the cache calls this before another reads the result.
   void (*end_streaming)() = nullptr;
 };
 

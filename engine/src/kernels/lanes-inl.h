@@ -13,6 +13,12 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "kernels/kernels.h"
+
+// For lambdas, which GCC would otherwise call from inside a loop.
+#undef TILECHECK_INLINED
+#define TILECHECK_INLINED __attribute__((always_inline)) HWY_ATTR
+
 // Whether f16 converts in hardware, to nearest whatever the rounding mode.
 #undef TILECHECK_HARDWARE_F16
 #define TILECHECK_HARDWARE_F16 (HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2)
@@ -44,12 +50,29 @@ HWY_INLINE Floats as_floats(Ints v) { return hn::BitCast(kFloats, v); }
 HWY_INLINE Doubles as_doubles(Longs v) { return hn::BitCast(kDoubles, v); }
 HWY_INLINE Ints ints(int32_t value) { return hn::Set(kInts, value); }
 HWY_INLINE Longs longs(int64_t value) { return hn::Set(kLongs, value); }
-HWY_INLINE Floats floats(double value) { return hn::Set(kFloats, static_cast<float>(value)); }
+template <class T>
+HWY_INLINE Floats floats(T value) {
+  return hn::Set(kFloats, static_cast<float>(value));
+}
 HWY_INLINE Doubles doubles(double value) { return hn::Set(kDoubles, value); }
 
 template <class D, class M>
 HWY_INLINE bool any(D d, M mask) {
   return !hn::AllFalse(d, mask);
+}
+
+HWY_INLINE bool any_bit(Ints v) {
+#if HWY_TARGET == HWY_AVX2
+  return _mm256_testz_si256(v.raw, v.raw) == 0;
+#else
+  return any(kInts, hn::Ne(v, ints(0)));
+#endif
+}
+
+// All ones where a comparison of floats holds.
+template <class M>
+HWY_INLINE Ints flags_of(M mask) {
+  return bits_of(hn::VecFromMask(kFloats, mask));
 }
 
 template <class D>
@@ -60,6 +83,14 @@ HWY_INLINE auto load_at(D d, const void* array, size_t i) {
 template <class D>
 HWY_INLINE void store_at(D d, void* array, size_t i, hn::Vec<D> v) {
   hn::StoreU(v, d, static_cast<hn::TFromD<D>*>(array) + i);
+}
+
+template <class D>
+HWY_INLINE void store_at(D d, Output out, size_t i, hn::Vec<D> v) {
+  if constexpr (hn::MaxLanes(D()) * sizeof(hn::TFromD<D>) >= 16) {
+    if (out.past_cache) return hn::Stream(v, d, static_cast<hn::TFromD<D>*>(out.array) + i);
+  }
+  store_at(d, out.array, i, v);
 }
 
 // Loads integers of type From into the lanes of d, which are at least as wide, extending by From's
@@ -81,7 +112,7 @@ HWY_INLINE hn::Vec<D> load_extended(D d, const void* array, size_t i) {
 
 // Stores the low bits of each lane as an unsigned To.
 template <class To, class D>
-HWY_INLINE void store_truncated(D d, void* array, size_t i, hn::Vec<D> v) {
+HWY_INLINE void store_truncated(D d, Output array, size_t i, hn::Vec<D> v) {
   if constexpr (sizeof(To) == sizeof(hn::TFromD<D>)) {
     store_at(d, array, i, v);
   } else {
@@ -91,14 +122,19 @@ HWY_INLINE void store_truncated(D d, void* array, size_t i, hn::Vec<D> v) {
 }
 
 #if HWY_TARGET == HWY_AVX2
-// Four vectors as one of bytes, held to the range of T.
+// Puts in order the bytes that two rounds of packing made of four vectors.
 template <class T>
-HWY_INLINE hn::Vec<Tag<T>> pack_bytes(Ints v0, Ints v1, Ints v2, Ints v3) {
-  const __m256i low = _mm256_packs_epi32(v0.raw, v1.raw);
-  const __m256i high = _mm256_packs_epi32(v2.raw, v3.raw);
-  const __m256i all =
-      hwy::IsSigned<T>() ? _mm256_packs_epi16(low, high) : _mm256_packus_epi16(low, high);
-  return {_mm256_permutevar8x32_epi32(all, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))};
+HWY_INLINE hn::Vec<Tag<T>> unshuffled(__m256i packed) {
+  return {_mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))};
+}
+
+HWY_INLINE hn::Vec<Tag<int16_t>> pack_shorts(Ints v0, Ints v1) {
+  return {_mm256_packs_epi32(v0.raw, v1.raw)};
+}
+
+// Each lane's upper half, plus its signed lower half times the weight.
+HWY_INLINE Ints sum_of_halves(Ints v, int32_t weight) {
+  return Ints{_mm256_madd_epi16(v.raw, ints(1 << 16 | weight).raw)};
 }
 
 template <class T>
@@ -111,23 +147,64 @@ HWY_INLINE hn::Vec<Tag<T>> pack_pair(Ints v0, Ints v1) {
 
 // Stores four vectors as 8- or 16-bit integers, held to the range of T.
 template <class T>
-HWY_INLINE void store_saturated(T* to, Ints v0, Ints v1, Ints v2, Ints v3) {
+HWY_INLINE void store_saturated(Output to, size_t i, Ints v0, Ints v1, Ints v2, Ints v3) {
 #if HWY_TARGET == HWY_AVX2
   const Tag<T> d;
   if constexpr (sizeof(T) == 1) {
-    store_at(d, to, 0, pack_bytes<T>(v0, v1, v2, v3));
+    const __m256i low = pack_shorts(v0, v1).raw, high = pack_shorts(v2, v3).raw;
+    store_at(d, to, i,
+             unshuffled<T>(hwy::IsSigned<T>() ? _mm256_packs_epi16(low, high)
+                                              : _mm256_packus_epi16(low, high)));
   } else {
-    store_at(d, to, 0, pack_pair<T>(v0, v1));
-    store_at(d, to, hn::Lanes(d), pack_pair<T>(v2, v3));
+    store_at(d, to, i, pack_pair<T>(v0, v1));
+    store_at(d, to, i + hn::Lanes(d), pack_pair<T>(v2, v3));
   }
 #else
   const hn::Rebind<T, Tag<int32_t>> d;
-  store_at(d, to, 0, hn::DemoteTo(d, v0));
-  store_at(d, to, hn::Lanes(d), hn::DemoteTo(d, v1));
-  store_at(d, to, 2 * hn::Lanes(d), hn::DemoteTo(d, v2));
-  store_at(d, to, 3 * hn::Lanes(d), hn::DemoteTo(d, v3));
+  store_at(d, to, i, hn::DemoteTo(d, v0));
+  store_at(d, to, i + hn::Lanes(d), hn::DemoteTo(d, v1));
+  store_at(d, to, i + 2 * hn::Lanes(d), hn::DemoteTo(d, v2));
+  store_at(d, to, i + 3 * hn::Lanes(d), hn::DemoteTo(d, v3));
 #endif
 }
+
+#if HWY_TARGET != HWY_SCALAR
+// Two vectors as one of bytes, held to their range, and in an order that `in_order` mends.
+HWY_INLINE hn::Vec<Tag<int8_t>> pack_bytes(hn::Vec<Tag<int16_t>> first,
+                                           hn::Vec<Tag<int16_t>> second) {
+#if HWY_TARGET == HWY_AVX2
+  return {_mm256_packs_epi16(first.raw, second.raw)};
+#else
+  const hn::Rebind<int8_t, Tag<int16_t>> half;
+  return hn::Combine(Tag<int8_t>(), hn::DemoteTo(half, second), hn::DemoteTo(half, first));
+#endif
+}
+
+HWY_INLINE hn::Vec<Tag<int8_t>> in_order(hn::Vec<Tag<int8_t>> packed) {
+#if HWY_TARGET == HWY_AVX2
+  return {_mm256_permute4x64_epi64(packed.raw, 0xd8)};
+#else
+  return packed;
+#endif
+}
+
+// Joins one half of each vector's bytes into 16-bit lanes. The vectors come from `in_order`.
+template <bool kUpperHalf>
+HWY_INLINE hn::Vec<Tag<uint16_t>> joined(hn::Vec<Tag<int8_t>> low, hn::Vec<Tag<int8_t>> high) {
+#if HWY_TARGET == HWY_AVX2
+  return {kUpperHalf ? _mm256_unpackhi_epi8(low.raw, high.raw)
+                     : _mm256_unpacklo_epi8(low.raw, high.raw)};
+#else
+  const auto widened = [](hn::Vec<Tag<int8_t>> v) TILECHECK_INLINED {
+    const hn::Half<Tag<uint8_t>> half;
+    const auto bytes = hn::BitCast(Tag<uint8_t>(), v);
+    return hn::PromoteTo(Tag<uint16_t>(),
+                         kUpperHalf ? hn::UpperHalf(half, bytes) : hn::LowerHalf(half, bytes));
+  };
+  return hn::Or(widened(low), hn::ShiftLeft<8>(widened(high)));
+#endif
+}
+#endif
 
 // Highway 1.0 cannot reverse bytes.
 template <class D>
@@ -155,6 +232,18 @@ HWY_INLINE Floats at_most(Floats v, Floats bound) {
   return hn::Min(bound, v);
 #else
   return hn::IfThenElse(hn::Gt(v, bound), bound, v);
+#endif
+}
+
+// 1 / sqrt(v) with a relative error under 5 * 2^-24, for v from 2^-100 to 2^100.
+HWY_INLINE Floats inverse_root(Floats v) {
+#if HWY_ARCH_X86 && HWY_NATIVE_FMA
+  // A step of Newton's method from an error of at most 1.5 * 2^-12.
+  const Floats guess = hn::ApproximateReciprocalSqrt(v);
+  return hn::MulAdd(hn::NegMulAdd(hn::Mul(v, guess), guess, floats(1)), hn::Mul(guess, floats(0.5)),
+                    guess);
+#else
+  return hn::Div(floats(1), hn::Sqrt(v));
 #endif
 }
 
@@ -212,6 +301,21 @@ HWY_INLINE hn::Vec<D> odd_of(D d, hn::Vec<D> up, hn::Vec<D> negation_up) {
 HWY_INLINE auto demote_to_odd(Doubles v) {
   return odd_of(kHalfFloats, demote(v), demote(hn::Neg(v)));
 }
+
+#if HWY_TARGET != HWY_SCALAR
+// While rounding to nearest.
+HWY_INLINE Floats demote_to_odd(Doubles lower, Doubles upper) {
+  const Floats nearest = demote(lower, upper);
+  const auto side = [](Doubles exact, Doubles rounded) TILECHECK_INLINED {
+    return hn::Sub(hn::IfThenElseZero(hn::Gt(hn::Abs(exact), hn::Abs(rounded)), doubles(1)),
+                   hn::IfThenElseZero(hn::Lt(hn::Abs(exact), hn::Abs(rounded)), doubles(1)));
+  };
+  const Ints step = hn::ConvertTo(
+      kInts, demote(side(lower, lower_doubles(nearest)), side(upper, upper_doubles(nearest))));
+  return as_floats(
+      hn::Add(bits_of(nearest), hn::IfThenZeroElse(hn::TestBit(bits_of(nearest), ints(1)), step)));
+}
+#endif
 
 HWY_INLINE Doubles load_widened(const void* f32s, size_t i) {
   return hn::PromoteTo(kDoubles, load_at(kHalfFloats, f32s, i));

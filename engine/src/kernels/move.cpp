@@ -10,19 +10,21 @@
 #define HWY_TARGET_INCLUDE "kernels/move.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/elements-inl.h"
+#include "kernels/loops-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilecheck::engine::HWY_NAMESPACE {
 namespace {
 
 template <class T>
-void copy(const Params&, void* out, const void* x, const void*, const void*, size_t n) {
-  std::memmove(out, x, n * sizeof(T));
+void copy(const Params&, Output out, const void* x, const void*, const void*, size_t n) {
+  const Tag<T> d;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < n; i += hn::Lanes(d)) store_at(d, out, i, load_at(d, x, i));
 }
 
 template <class T>
-void fill(const Params& params, void* out, const void*, const void*, const void*, size_t n) {
+void fill(const Params& params, Output out, const void*, const void*, const void*, size_t n) {
   const Tag<T> d;
   const auto value = hn::Set(d, static_cast<T>(params.bits));
 #pragma GCC unroll 4
@@ -77,7 +79,7 @@ HWY_INLINE void transpose_square(Grid to, Grid from) {
   T rounds[kRounds][kLanes][kLanes];
 #pragma GCC unroll 4
   for (size_t round = 0; round < kRounds; ++round) {
-    const auto source = [&](size_t i) HWY_ATTR {
+    const auto source = [&](size_t i) TILECHECK_INLINED {
       return round == 0 ? load_at(d, moved(from, 0, i).data, 0)
                         : hn::LoadU(d, rounds[round - 1][i]);
     };
@@ -130,24 +132,24 @@ HWY_FLATTEN bool copy_by_vectors(Grid to, Grid from, int64_t rows, int64_t colum
   if (to.column_stride != kSize || columns < lanes) return false;
   const auto source = [&](int64_t row, int64_t column) { return moved(from, row, column).data; };
   if (from.column_stride == kSize) {
-    fill_rows(d, to, rows, columns, [&](int64_t row, int64_t column) HWY_ATTR {
+    fill_rows(d, to, rows, columns, [&](int64_t row, int64_t column) TILECHECK_INLINED {
       return load_at(d, source(row, 0), column);
     });
   } else if (from.column_stride == 0) {
-    fill_rows(d, to, rows, columns, [&](int64_t row, int64_t) HWY_ATTR {
+    fill_rows(d, to, rows, columns, [&](int64_t row, int64_t) TILECHECK_INLINED {
       T value;
       std::memcpy(&value, source(row, 0), kSize);
       return hn::Set(d, value);
     });
   } else if (from.column_stride == -kSize) {
-    fill_rows(d, to, rows, columns, [&](int64_t row, int64_t column) HWY_ATTR {
-      return reversed(d, load_at(d, source(row, column + lanes - 1), 0));
+    fill_rows(d, to, rows, columns, [&](int64_t row, int64_t column) TILECHECK_INLINED {
+      return reversed(d, load_at(d, source(row, 0) - (column + lanes - 1) * kSize, 0));
     });
 #if HWY_TARGET != HWY_SCALAR
   } else if (from.column_stride == 2 * kSize && columns > lanes) {
     // The last element goes alone, since a pair of vectors would reach past it.
-    fill_rows(d, to, rows, columns - 1, [&](int64_t row, int64_t column) HWY_ATTR {
-      const std::byte* pairs = source(row, column);
+    fill_rows(d, to, rows, columns - 1, [&](int64_t row, int64_t column) TILECHECK_INLINED {
+      const std::byte* pairs = source(row, 0) + 2 * column * kSize;
       return hn::ConcatEven(d, load_at(d, pairs, lanes), load_at(d, pairs, 0));
     });
     copy_one_by_one<T>(moved(to, 0, columns - 1), moved(from, 0, columns - 1), rows, 1);
@@ -186,18 +188,6 @@ void copy_grid(Grid to, Grid from, int64_t rows, int64_t columns) {
   if (!copy_by_vectors<T>(to, from, rows, columns)) copy_one_by_one<T>(to, from, rows, columns);
 }
 
-void stream(std::byte* to, const std::byte* from, size_t bytes) {
-  const Tag<uint8_t> d;
-  const size_t head = std::min(bytes, -std::bit_cast<uintptr_t>(to) % 64);
-  const size_t end = bytes - (bytes - head) % 64;
-  if (head != 0) std::memcpy(to, from, head);
-#pragma GCC unroll 4
-  for (size_t i = head; i < end; i += hn::Lanes(d)) {
-    hn::Stream(load_at(d, from, i), d, reinterpret_cast<uint8_t*>(to + i));
-  }
-  if (end != bytes) std::memcpy(to + end, from + end, bytes - end);
-}
-
 template <class... T>
 void install_sizes(Kernels& kernels) {
   ((kernels.copy[sizeof(T)] = copy<T>), ...);
@@ -210,7 +200,7 @@ void install_sizes(Kernels& kernels) {
 void install_moves(Kernels& kernels) {
   install_sizes<uint8_t, uint16_t, uint32_t, uint64_t>(kernels);
   kernels.granule = static_cast<int64_t>(granule());
-  kernels.stream = stream;
+
   kernels.end_streaming = hwy::FlushStream;
 }
 

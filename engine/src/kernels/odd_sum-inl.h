@@ -13,8 +13,9 @@ HWY_BEFORE_NAMESPACE();
 namespace tilecheck::engine::HWY_NAMESPACE {
 
 // Knuth's TwoSum: what sum, which is p + q rounded, left out. NaN if the sum is not finite.
-HWY_INLINE Doubles sum_error(Doubles p, Doubles q, Doubles sum) {
-  const Doubles q_part = hn::Sub(sum, p);
+template <class V>
+HWY_INLINE V sum_error(V p, V q, V sum) {
+  const V q_part = hn::Sub(sum, p);
   return hn::Add(hn::Sub(p, hn::Sub(sum, q_part)), hn::Sub(q, q_part));
 }
 

@@ -6,7 +6,7 @@
 #define HWY_TARGET_INCLUDE "kernels/reduce.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/elements-inl.h"
+#include "kernels/loops-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilecheck::engine::HWY_NAMESPACE {
@@ -15,10 +15,11 @@ namespace {
 // Keys are made this many at a time, so that they stay in the nearest cache.
 constexpr size_t kChunk = 1024;
 
-template <class Code, class D>
+template <class Code, bool kCloseUp = false, class D>
 HWY_INLINE hn::Vec<D> load_keys(D d, const LevelTable& table, const void* x, size_t i) {
   using Key = hn::TFromD<D>;
-  const auto lanes = [&](int32_t value) HWY_ATTR { return hn::Set(d, static_cast<Key>(value)); };
+  const auto lanes = [&](int32_t value)
+                         TILECHECK_INLINED { return hn::Set(d, static_cast<Key>(value)); };
   const auto code = load_extended<Code>(d, x, i);
   auto magnitude = hn::And(code, lanes(table.magnitude_mask));
   if constexpr (sizeof(Code) == 1) {
@@ -27,6 +28,10 @@ HWY_INLINE hn::Vec<D> load_keys(D d, const LevelTable& table, const void* x, siz
   const auto stays =
       hn::VecFromMask(d, hn::Or(hn::Eq(hn::And(code, lanes(table.sign_mask)), hn::Zero(d)),
                                 hn::Gt(magnitude, lanes(table.largest_magnitude))));
+  if constexpr (kCloseUp) {
+    magnitude =
+        hn::Max(hn::Sub(magnitude, lanes(table.unused_magnitudes)), hn::Min(magnitude, lanes(1)));
+  }
   return hn::Sub(stays, hn::Xor(magnitude, stays));
 }
 
@@ -41,12 +46,12 @@ HWY_INLINE int64_t sum_of_lanes(D d, hn::Vec<D> v) {
 
 // Counts the keys below each level, four levels at a time. A bin is the difference of two counts.
 template <class Code>
-HWY_FLATTEN void count_by_comparing(const Params& params, void* out, const void* x, const void*,
+HWY_FLATTEN void count_by_comparing(const Params& params, Output out, const void* x, const void*,
                                     const void*, size_t n) {
   using Key = std::conditional_t<sizeof(Code) == 4, int32_t, int16_t>;
   const Tag<Key> d;
   const LevelTable table = *static_cast<const LevelTable*>(params.table);
-  auto* counts = static_cast<uint64_t*>(out);
+  auto* counts = static_cast<uint64_t*>(out.array);
   alignas(64) Key keys[2 * kChunk];
   for (size_t start = 0; start < n; start += std::size(keys)) {
     const size_t size = std::min(n - start, std::size(keys));
@@ -58,7 +63,7 @@ HWY_FLATTEN void count_by_comparing(const Params& params, void* out, const void*
 
     int64_t counted = 0;
     for (int64_t first = 0; first < table.count; first += 4) {
-      const auto level = [&](int64_t k) HWY_ATTR {
+      const auto level = [&](int64_t k) TILECHECK_INLINED {
         return hn::Set(d, static_cast<Key>(table.keys[std::min(first + k, table.count - 1)]));
       };
       const auto level0 = level(0), level1 = level(1), level2 = level(2), level3 = level(3);
@@ -92,11 +97,11 @@ HWY_NOINLINE uint32_t search(const LevelTable& table, uint32_t distance) {
 }
 
 template <class Code>
-HWY_FLATTEN void count_by_searching(const Params& params, void* out, const void* x, const void*,
+HWY_FLATTEN void count_by_searching(const Params& params, Output out, const void* x, const void*,
                                     const void*, size_t n) {
   const Tag<uint32_t> du;
   const LevelTable table = *static_cast<const LevelTable*>(params.table);
-  auto* counts = static_cast<uint64_t*>(out);
+  auto* counts = static_cast<uint64_t*>(out.array);
   alignas(64) uint32_t distances[kChunk];
   const auto bin_of = [&](size_t i) -> size_t {
     const uint32_t distance = distances[i];
@@ -108,8 +113,9 @@ HWY_FLATTEN void count_by_searching(const Params& params, void* out, const void*
   for (size_t start = 0; start < n; start += kChunk) {
     const size_t size = std::min(n - start, kChunk);
     for (size_t i = 0; i < size; i += hn::Lanes(kInts)) {
-      const Ints key = hn::Clamp(load_keys<Code>(kInts, table, x, start + i), ints(table.lowest),
-                                 ints(table.highest));
+      if (out.far) __builtin_prefetch(static_cast<const Code*>(x) + start + i + kChunk);
+      const Ints key = hn::Clamp(load_keys<Code, true>(kInts, table, x, start + i),
+                                 ints(table.lowest), ints(table.highest));
       store_at(du, distances, i,
                hn::Sub(hn::BitCast(du, key), hn::BitCast(du, ints(table.lowest))));
     }

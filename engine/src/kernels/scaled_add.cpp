@@ -1,12 +1,15 @@
 // Sums of scaled floats, rounded once.
 
+#include <bit>
+#include <cmath>
+
 #include "float_mode.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/scaled_add.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/elements-inl.h"
+#include "kernels/loops-inl.h"
 #include "kernels/odd_sum-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -14,7 +17,7 @@ namespace tilecheck::engine::HWY_NAMESPACE {
 namespace {
 
 // Products of f32 values are exact in f64.
-void scaled_sum_to_odd(const Params& params, void* out, const void* x, const void* y, const void*,
+void scaled_sum_to_odd(const Params& params, Output out, const void* x, const void* y, const void*,
                        size_t n) {
   const Doubles a = doubles(params.a);
   const Doubles b = doubles(params.b);
@@ -36,33 +39,36 @@ HWY_INLINE Doubles scaled_x(Doubles a, Doubles x) {
 // A sum that is rounded to nearest in f64 rounds wrongly to f32 only from a midpoint, and those end
 // in 28 zeros.
 template <bool kPlusX>
-HWY_FLATTEN void sum_through_f64(const Params& params, void* out, const void* x, const void* y,
+HWY_FLATTEN void sum_through_f64(const Params& params, Output out, const void* x, const void* y,
                                  size_t n) {
   const Doubles a = doubles(params.a);
   const Doubles b = doubles(params.b);
   const size_t lanes = hn::Lanes(kDoubles);
-  const auto exact = [&](size_t i) HWY_ATTR {
+  const auto exact = [&](size_t i) TILECHECK_INLINED {
     return add_to_odd(scaled_x<kPlusX>(a, load_widened(x, i)), hn::Mul(b, load_widened(y, i)));
   };
-  const auto nearest = [&](size_t i) HWY_ATTR {
+  const auto nearest = [&](size_t i) TILECHECK_INLINED {
     return hn::MulAdd(b, load_widened(y, i), scaled_x<kPlusX>(a, load_widened(x, i)));
   };
-  const auto doubtful = [&](Doubles v) HWY_ATTR {
+  const auto doubtful = [&](Doubles v) TILECHECK_INLINED {
     return hn::Eq(hn::And(bits_of(v), longs((1 << 28) - 1)), longs(0));
   };
-  for (size_t i = 0; i < n; i += 2 * lanes) {
-    Doubles first = nearest(i);
-    Doubles second = nearest(i + lanes);
-    if (HWY_UNLIKELY(any(kLongs, hn::Or(doubtful(first), doubtful(second))))) {
-      first = exact(i);
-      second = exact(i + lanes);
+  const auto body = [&](Output to, size_t start) TILECHECK_INLINED {
+    for (size_t i = start; i < start + granule(); i += 2 * lanes) {
+      Doubles first = nearest(i);
+      Doubles second = nearest(i + lanes);
+      if (HWY_UNLIKELY(any(kLongs, hn::Or(doubtful(first), doubtful(second))))) {
+        first = exact(i);
+        second = exact(i + lanes);
+      }
+      store_at(kHalfFloats, to.array, i, demote(first));
+      store_at(kHalfFloats, to.array, i + lanes, demote(second));
     }
-    store_at(kHalfFloats, out, i, demote(first));
-    store_at(kHalfFloats, out, i + lanes, demote(second));
-  }
+  };
+  for_each_granule(out, n, body, Ahead<F32>{x}, Ahead<F32>{y});
 }
 
-void scaled_sum_f32(const Params& params, void* out, const void* x, const void* y, const void*,
+void scaled_sum_f32(const Params& params, Output out, const void* x, const void* y, const void*,
                     size_t n) {
   (params.bits != 0 ? sum_through_f64<true> : sum_through_f64<false>)(params, out, x, y, n);
 }
@@ -70,12 +76,15 @@ void scaled_sum_f32(const Params& params, void* out, const void* x, const void* 
 #if HWY_NATIVE_FMA
 
 template <class Y>
-HWY_FLATTEN void add_scaled_to_f32(const Params& params, void* out, const void* x, const void* y,
+HWY_FLATTEN void add_scaled_to_f32(const Params& params, Output out, const void* x, const void* y,
                                    const void*, size_t n) {
   const Floats b = floats(params.b);
-  transform(F32(), out, n, [&](size_t i, size_t k) HWY_ATTR {
-    return hn::MulAdd(b, Y::load(y, i, k), F32::load(x, i, k));
-  });
+  out.far = out.far && out.fused;
+  transform(
+      F32(), out, n,
+      [&](size_t i, size_t k)
+          TILECHECK_INLINED { return hn::MulAdd(b, Y::load(y, i, k), F32::load(x, i, k)); },
+      Ahead<F32>{x});
 }
 
 // While rounding upward.
@@ -84,36 +93,95 @@ HWY_INLINE Floats multiply_add_to_odd(Floats b, Floats y, Floats x) {
 }
 
 template <class X, class Y>
-HWY_FLATTEN void add_scaled_through_odd(const Params& params, void* out, const void* x,
+HWY_FLATTEN void add_scaled_through_odd(const Params& params, Output out, const void* x,
                                         const void* y, const void*, size_t n) {
   const FloatMode mode(Direction::upward);
   const Floats b = floats(params.b);
-  transform(X(), out, n, [&](size_t i, size_t k) HWY_ATTR {
-    return multiply_add_to_odd(b, Y::load(y, i, k), X::load(x, i, k));
-  });
+  transform(
+      X(), out, n,
+      [&](size_t i, size_t k)
+          TILECHECK_INLINED { return multiply_add_to_odd(b, Y::load(y, i, k), X::load(x, i, k)); },
+      Ahead<X>{x}, Ahead<Y>{y});
 }
 
-// In f64 only the last addition rounds, and rounding upward twice is rounding upward once.
+// A scale in two parts of its sign, neither zero unless it is. The first has eight bits.
+struct SplitScale {
+  explicit SplitScale(double scale)
+      : head(scale == 0
+                 ? static_cast<float>(scale)
+                 : std::bit_cast<float>((std::bit_cast<uint32_t>(static_cast<float>(scale)) - 1) &
+                                        0xffff0000)),
+        tail(std::copysign(static_cast<float>(scale - head), head)),
+        whole(scale) {}
+
+  float head;
+  float tail;
+  double whole;
+};
+
+// While rounding upward.
 template <class Element, bool kPlusX>
-HWY_FLATTEN void sum_through_odd(const Params& params, void* out, const void* x, const void* y,
-                                 size_t n) {
-  const FloatMode mode(Direction::upward);
-  const Doubles a = doubles(params.a);
-  const Doubles b = doubles(params.b);
-  transform(Element(), out, n, [&](size_t i, size_t k) HWY_ATTR {
+struct NarrowSum {
+  // The sum and its negation, rounded upward at every step, bound the exact one. With scales such
+  // as 0.9 a tenth of all sums lie within an f32's last place of a midpoint, so the bounds must be
+  // neighbours. They mostly are, since the heads' sum is mostly exact.
+  HWY_INLINE Floats estimate(size_t i, size_t k, Ints& doubt) const {
     const Floats xs = Element::load(x, i, k);
     const Floats ys = Element::load(y, i, k);
-    const Doubles low_x = scaled_x<kPlusX>(a, lower_doubles(xs));
-    const Doubles high_x = scaled_x<kPlusX>(a, upper_doubles(xs));
+    const auto bound = [&](float sign) TILECHECK_INLINED {
+      const Floats b_head = floats(sign * b.head);
+      const Floats rest = !kPlusX    ? hn::Mul(b_head, ys)
+                          : sign > 0 ? hn::MulAdd(b_head, ys, xs)
+                                     : hn::MulSub(b_head, ys, xs);
+      return hn::Add(hn::MulAdd(floats(sign * a.head), xs, rest),
+                     hn::MulAdd(floats(sign * a.tail), xs, hn::Mul(floats(sign * b.tail), ys)));
+    };
+    const Ints high = bits_of(bound(1));
+    const Ints low = bits_of(hn::Sub(floats(0), bound(-1)));
+
+    // Rounded to odd, the exact sum is from `least` to `most` in magnitude.
+    const Ints inexact = hn::VecFromMask(kInts, hn::Gt(hn::Max(low, high), hn::Min(low, high)));
+    const Ints least = hn::Or(hn::Min(low, high), hn::And(inexact, ints(1)));
+    const Ints most = hn::Or(hn::Add(hn::Max(low, high), inexact), hn::And(inexact, ints(1)));
+    if constexpr (std::is_same_v<Element, AllBf16>) {
+      // Odd values are no ties.
+      doubt = hn::Or(doubt, hn::ShiftRight<16>(hn::Xor(hn::Add(least, ints(0x8000)),
+                                                       hn::Add(most, ints(0x8000)))));
+    } else {
+      doubt = hn::Or(doubt, Element::differ(as_floats(least), as_floats(most)));
+    }
+    return as_floats(least);
+  }
+
+  // In f64 only the last addition rounds, and rounding upward twice is rounding upward once.
+  HWY_INLINE Floats exact(size_t i, size_t k) const {
+    const Floats xs = Element::load(x, i, k);
+    const Floats ys = Element::load(y, i, k);
+    const Doubles low_x = scaled_x<kPlusX>(doubles(a.whole), lower_doubles(xs));
+    const Doubles high_x = scaled_x<kPlusX>(doubles(a.whole), upper_doubles(xs));
     const Doubles low_y = lower_doubles(ys);
     const Doubles high_y = upper_doubles(ys);
-    return odd_of(kFloats, demote(hn::MulAdd(b, low_y, low_x), hn::MulAdd(b, high_y, high_x)),
-                  demote(hn::NegMulSub(b, low_y, low_x), hn::NegMulSub(b, high_y, high_x)));
-  });
+    const Doubles bs = doubles(b.whole);
+    return odd_of(kFloats, demote(hn::MulAdd(bs, low_y, low_x), hn::MulAdd(bs, high_y, high_x)),
+                  demote(hn::NegMulSub(bs, low_y, low_x), hn::NegMulSub(bs, high_y, high_x)));
+  }
+
+  SplitScale a;
+  SplitScale b;
+  const void* x;
+  const void* y;
+};
+
+template <class Element, bool kPlusX>
+HWY_FLATTEN void sum_through_odd(const Params& params, Output out, const void* x, const void* y,
+                                 size_t n) {
+  const FloatMode mode(Direction::upward);
+  const NarrowSum<Element, kPlusX> sum = {SplitScale(params.a), SplitScale(params.b), x, y};
+  transform_by_estimates<Element>(out, n, sum, Ahead<Element>{x}, Ahead<Element>{y});
 }
 
 template <class Element>
-void scaled_sum_narrow(const Params& params, void* out, const void* x, const void* y, const void*,
+void scaled_sum_narrow(const Params& params, Output out, const void* x, const void* y, const void*,
                        size_t n) {
   (params.bits != 0 ? sum_through_odd<Element, true> : sum_through_odd<Element, false>)(params, out,
                                                                                         x, y, n);
@@ -122,13 +190,16 @@ void scaled_sum_narrow(const Params& params, void* out, const void* x, const voi
 #endif  // HWY_NATIVE_FMA
 
 #if TILECHECK_HARDWARE_F16
-HWY_FLATTEN void scale_f16(const Params& params, void* out, const void* x, const void*, const void*,
-                           size_t n) {
+HWY_FLATTEN void scale_f16(const Params& params, Output out, const void* x, const void*,
+                           const void*, size_t n) {
   const FloatMode mode(Direction::upward);
   const Floats b = floats(params.b);
-  transform(IeeeF16(), out, n, [&](size_t i, size_t k) HWY_ATTR {
-    return multiply_add_to_odd(b, IeeeF16::load(x, i, k), floats(-0.0));
-  });
+  transform(
+      IeeeF16(), out, n,
+      [&](size_t i, size_t k) TILECHECK_INLINED {
+        return multiply_add_to_odd(b, IeeeF16::load(x, i, k), floats(-0.0));
+      },
+      Ahead<IeeeF16>{x});
 }
 #endif
 

@@ -1,6 +1,7 @@
 // The conversions between a variance and an inverse standard deviation.
 
 #include <cmath>
+#include <limits>
 
 #include "kernels/exact_sign.h"
 
@@ -8,18 +9,43 @@
 #define HWY_TARGET_INCLUDE "kernels/variance.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/elements-inl.h"
+#include "kernels/loops-inl.h"
+#include "kernels/odd_sum-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilecheck::engine::HWY_NAMESPACE {
 namespace {
 
+// Flags the numbers whose magnitude is not from 1 / bound to bound.
+HWY_INLINE Ints outside(Floats v, float bound) {
+  return flags_of(hn::Or(hn::Lt(hn::Abs(v), floats(1 / bound)), hn::Gt(hn::Abs(v), floats(bound))));
+}
+
 // Each has an estimate within four last places of f64, and the side of a point that the exact
-// result lies on.
+// result lies on. `bound` needs fused multiply-adds. In the lanes that it does not flag, it gives
+// two f32s: the exact result lies strictly between them or, if kFine, rounds to one between them.
 struct ToInvStdDev {
   static HWY_INLINE Doubles estimate(Doubles x, Doubles epsilon) {
     // Adding zero makes a zero sum positive.
     return hn::Div(doubles(1), hn::Sqrt(hn::Add(hn::Add(x, epsilon), doubles(0))));
+  }
+  template <bool kFine>
+  static HWY_INLINE Ints bound(Floats x, Floats epsilon, Floats& low, Floats& high) {
+    const Floats sum = hn::Add(x, epsilon);
+    const Floats root = inverse_root(sum);
+    if constexpr (kFine) {
+      // Another step of Newton's method, from 1 - (x + epsilon) * root² to 2^-44.
+      const Floats product = hn::Mul(sum, root);
+      const Floats rest =
+          hn::MulAdd(sum_error(x, epsilon, sum), root, hn::MulSub(sum, root, product));
+      const Floats residual = hn::NegMulAdd(rest, root, hn::NegMulAdd(product, root, floats(1)));
+      low = hn::MulAdd(hn::MulAdd(residual, floats(0.5), floats(-0x1p-40)), root, root);
+      high = hn::MulAdd(hn::MulAdd(residual, floats(0.5), floats(0x1p-40)), root, root);
+    } else {
+      low = hn::Mul(root, floats(1 - 0x1p-21));
+      high = hn::Mul(root, floats(1 + 0x1p-21));
+    }
+    return outside(sum, 0x1p100);
   }
   static int side_of(double point, double x, double epsilon) {
     return sign_of_one_minus_product(x, epsilon, point * point);
@@ -34,6 +60,28 @@ struct ToVariance {
     const Doubles numerator = hn::Sub(hn::Sub(doubles(1), hn::Mul(epsilon, high)),
                                       hn::Mul(epsilon, hn::Sub(square, high)));
     return hn::IfThenElse(hn::IsInf(x), hn::Sub(doubles(0), epsilon), hn::Div(numerator, square));
+  }
+  template <bool kFine>
+  static HWY_INLINE Ints bound(Floats x, Floats epsilon, Floats& low, Floats& high) {
+    const Floats inverse = hn::Div(floats(1), x);
+    const Floats square = hn::Mul(inverse, inverse);
+    const Floats size = hn::Add(square, hn::Add(hn::Abs(epsilon), floats(0x1p-120)));
+    const Floats result = hn::Sub(square, epsilon);
+    if constexpr (kFine) {
+      // What the division, the square and the difference each lost.
+      const Floats lost = hn::MulAdd(hn::NegMulAdd(inverse, x, floats(1)), hn::Add(square, square),
+                                     hn::Add(hn::MulSub(inverse, inverse, square),
+                                             sum_error(square, hn::Neg(epsilon), result)));
+      low = hn::Add(result, hn::NegMulAdd(size, floats(0x1p-42), lost));
+      high = hn::Add(result, hn::MulAdd(size, floats(0x1p-42), lost));
+      return outside(x, 0x1p40);
+    } else {
+      // A square that overflows stays infinite. If it underflows, `size` covers that.
+      const Floats finite_size = at_most(size, floats(std::numeric_limits<float>::max()));
+      low = hn::NegMulAdd(finite_size, floats(0x1.8p-22), result);
+      high = hn::MulAdd(finite_size, floats(0x1.8p-22), result);
+      return ints(0);
+    }
   }
   static int side_of(double point, double x, double epsilon) {
     return std::isinf(x) ? 0 : sign_of_one_minus_product(point, epsilon, x * x);
@@ -56,36 +104,81 @@ HWY_NOINLINE Doubles settle(Doubles results, Doubles points, Doubles x, double e
 }
 
 template <class Formula>
-void convert_variance(const Params& params, void* out, const void* x, const void*, const void*,
-                      size_t n) {
+HWY_INLINE Doubles converted(const Params& params, Doubles v) {
   constexpr int64_t kSlack = 8;
-  const Doubles epsilon = doubles(params.a);
-  const Doubles least_normal = doubles(params.b);
   const int64_t half_gap = int64_t{1} << (51 - params.bits);
-  for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
-    const Doubles v = load_at(kDoubles, x, i);
-    Doubles result = Formula::estimate(v, epsilon);
+  const Doubles result = Formula::estimate(v, doubles(params.a));
 
-    const Longs shifted = hn::Add(bits_of(result), longs(kSlack));
-    const auto near_point = hn::Lt(hn::And(shifted, longs(half_gap - 1)), longs(2 * kSlack));
-    // Among subnormals, any multiple of half a normal gap may be a midpoint.
-    const auto midpoint = hn::Or(hn::TestBit(shifted, longs(half_gap)),
-                                 hn::RebindMask(kLongs, hn::Lt(hn::Abs(result), least_normal)));
-    const auto doubtful = hn::RebindMask(kDoubles, hn::And(near_point, midpoint));
-    if (HWY_UNLIKELY(any(kDoubles, doubtful))) {
-      const Doubles point = as_doubles(hn::AndNot(longs(half_gap - 1), shifted));
-      const auto unsettled = hn::And(doubtful, hn::IsFinite(result));
-      result = settle<Formula>(result, hn::IfThenElseZero(unsettled, point), v, params.a);
-    }
-    store_at(kDoubles, out, i, result);
+  const Longs shifted = hn::Add(bits_of(result), longs(kSlack));
+  const auto near_point = hn::Lt(hn::And(shifted, longs(half_gap - 1)), longs(2 * kSlack));
+  // Among subnormals, any multiple of half a normal gap may be a midpoint.
+  const auto midpoint = hn::Or(hn::TestBit(shifted, longs(half_gap)),
+                               hn::RebindMask(kLongs, hn::Lt(hn::Abs(result), doubles(params.b))));
+  const auto doubtful = hn::RebindMask(kDoubles, hn::And(near_point, midpoint));
+  if (HWY_LIKELY(!any(kDoubles, doubtful))) return result;
+  const Doubles point = as_doubles(hn::AndNot(longs(half_gap - 1), shifted));
+  const auto unsettled = hn::And(doubtful, hn::IsFinite(result));
+  return settle<Formula>(result, hn::IfThenElseZero(unsettled, point), v, params.a);
+}
+
+template <class Formula>
+void convert_in_f64(const Params& params, Output out, const void* x, const void*, const void*,
+                    size_t n) {
+  for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
+    store_at(kDoubles, out, i, converted<Formula>(params, load_at(kDoubles, x, i)));
   }
+}
+
+#if HWY_NATIVE_FMA
+template <class Formula, class From, class To>
+struct Conversion {
+  static constexpr bool kFine = std::is_same_v<To, F32>;
+
+  HWY_INLINE Floats estimate(size_t i, size_t k, Ints& doubt) const {
+    Floats low = floats(0), high = low;
+    const Ints unbounded =
+        Formula::template bound<kFine>(From::load(x, i, k), floats(epsilon), low, high);
+    doubt = hn::Or(doubt, hn::Or(unbounded, To::differ(low, high)));
+    return high;
+  }
+  HWY_INLINE Floats exact(size_t i, size_t k) const {
+    const Doubles lower = converted<Formula>(*params, lower_doubles(From::load(x, i, k)));
+    const Doubles upper = converted<Formula>(*params, upper_doubles(From::load(x, i, k)));
+    return kFine ? demote(lower, upper) : demote_to_odd(lower, upper);
+  }
+
+  const Params* params;
+  const void* x;
+  float epsilon;
+};
+
+template <class Formula, class From, class To>
+HWY_FLATTEN void convert_directly(const Params& params, Output out, const void* x, const void*,
+                                  const void*, size_t n) {
+  const Conversion<Formula, From, To> conversion = {&params, x, static_cast<float>(params.a)};
+  transform_by_estimates<To>(out, n, conversion, Ahead<From>{x});
+}
+#endif
+
+template <class Formula>
+void install_conversion(VarianceKernels& kernels) {
+  kernels.in_f64 = convert_in_f64<Formula>;
+#if HWY_NATIVE_FMA
+  kernels.direct[Type::f32][Type::f32] = convert_directly<Formula, F32, F32>;
+  kernels.direct[Type::f32][Type::bf16] = convert_directly<Formula, F32, IeeeBf16>;
+  kernels.direct[Type::bf16][Type::bf16] = convert_directly<Formula, AllBf16, AllBf16>;
+#endif
+#if TILECHECK_HARDWARE_F16
+  kernels.direct[Type::f32][Type::f16] = convert_directly<Formula, F32, IeeeF16>;
+  kernels.direct[Type::f16][Type::f16] = convert_directly<Formula, IeeeF16, IeeeF16>;
+#endif
 }
 
 }  // namespace
 
 void install_variance(Kernels& kernels) {
-  kernels.to_inv_std_dev = convert_variance<ToInvStdDev>;
-  kernels.to_variance = convert_variance<ToVariance>;
+  install_conversion<ToInvStdDev>(kernels.to_inv_std_dev);
+  install_conversion<ToVariance>(kernels.to_variance);
 }
 
 }  // namespace tilecheck::engine::HWY_NAMESPACE

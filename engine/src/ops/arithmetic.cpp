@@ -22,7 +22,9 @@ void plan_arithmetic(Recipe& recipe, Arithmetic arithmetic) {
   }
   const Causes operands = {chain.convert(recipe.input(0), carrier),
                            chain.convert(recipe.input(1), carrier)};
-  recipe.round(chain.emit(kernel[carrier], {}, carrier, operands.x, operands.y), operands);
+  const Value result = chain.emit(kernel[carrier], {}, carrier, operands.x, operands.y);
+  if (is_arithmetic_float(carrier)) chain.allow_period();
+  recipe.round(result, operands);
 }
 
 void plan_scalar_multiply(Recipe& recipe, const Tensor& scalar, double tolerance) {

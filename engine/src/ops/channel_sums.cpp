@@ -62,8 +62,9 @@ class Share {
   // A row is a strip of one outer index, or several short ones whole.
   void sum_across_channels() {
     const int64_t period = x_.channels * x_.inner;
-    const int64_t folds =
-        std::ssize(sums_) == x_.channels ? std::max<int64_t>(widest_ / period, 1) : 1;
+    // Each column costs as much to flush as dozens of rows do to add.
+    const int64_t most_folds = std::min(widest_ / period, (outer_.end - outer_.begin) / 64);
+    const int64_t folds = std::ssize(sums_) == x_.channels ? std::max<int64_t>(most_folds, 1) : 1;
     const int64_t end = channels_.end * x_.inner + (folds - 1) * period;
     for (int64_t first = channels_.begin * x_.inner; first < end; first += widest_) {
       const auto channel_of = [&](int64_t column) { return (first + column) % period / x_.inner; };
@@ -82,7 +83,7 @@ class Share {
     if (x_.type == Type::f32) return static_cast<const float*>(codes);
     if ((count & (kernels_.granule - 1)) != 0)
       codes = std::memcpy(codes_.data(), codes, count * size);
-    kernels_.convert[x_.type][Type::f32](to_f32_, values_.data(), codes, nullptr, nullptr, count);
+    kernels_.convert[x_.type][Type::f32](to_f32_, {values_.data()}, codes, nullptr, nullptr, count);
     return values_.data();
   }
 

@@ -16,9 +16,9 @@ Value through_f16(Chain& chain, Value x) {
 Value is_accurate(Chain& chain, Value x, double tolerance) {
   // A relative error is 0, or from 2^-24 to 1. Within these bounds no product leaves f64's range.
   if (tolerance != 0) tolerance = std::clamp(tolerance, 0x1p-60, 2.0);
-  const auto high = std::bit_cast<double>(std::bit_cast<uint64_t>(tolerance) >> 26 << 26);
-  return chain.emit(chain.kernels().within_tolerance, {.a = high, .b = tolerance - high},
-                    Type::boolean, x, through_f16(chain, x));
+
+  return chain.emit(chain.kernels().within_tolerance, {.a = tolerance}, Type::boolean, x,
+                    through_f16(chain, x));
 }
 
 }  // namespace

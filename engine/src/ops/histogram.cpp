@@ -39,7 +39,8 @@ class Counting final : public Reduction {
         old_totals_(totals_.size()) {
     // A table much longer than the data would cost more to fill than it saves. With more buckets
     // than bins, every bin fits above the shift.
-    const int64_t buckets = std::min(setting.thresholds.histogram_buckets, 16 * x.elements());
+    const int64_t buckets =
+        std::min({setting.thresholds.histogram_buckets, 16 * x.elements(), 96 * bins_});
     if (!compares_) buckets_.resize(std::max(buckets, 2 * bins_));
   }
 
@@ -86,12 +87,20 @@ class Counting final : public Reduction {
     }
   }
 
+  void close_up_keys() {
+    const std::span levels(keys_.data(), table_.count);
+    int32_t least = table_.largest_magnitude;
+    for (const int32_t key : levels) least = key == 0 ? least : std::min(least, std::abs(key));
+    table_.unused_magnitudes = std::max(least - 2, 0);
+    for (int32_t& key : levels) key -= std::clamp(key, -1, 1) * table_.unused_magnitudes;
+  }
+
   void fill_buckets() {
+    close_up_keys();
     table_.lowest = keys_[0] - 1;
     table_.highest = keys_[table_.count - 1];
     const int64_t span = int64_t{table_.highest} - table_.lowest;
-    // Buckets of a few keys rarely hold two levels, and a smaller table stays in cache.
-    table_.shift = 2;
+    table_.shift = 0;
     while (span >> table_.shift >= std::ssize(buckets_)) ++table_.shift;
     const int64_t width = int64_t{1} << table_.shift;
     const int64_t unknown = UINT32_MAX >> table_.shift;
@@ -142,8 +151,8 @@ class Counting final : public Reduction {
       totals_[bin] = static_cast<double>(count_in(bin));
       old_totals_[bin] = options_.accumulate ? out[bin] : 0;
     }
-    kernels_.scaled_sum_to_odd({.a = 1, .b = 1}, totals_.data(), totals_.data(), old_totals_.data(),
-                               nullptr, bins_);
+    kernels_.scaled_sum_to_odd({.a = 1, .b = 1}, {totals_.data()}, totals_.data(),
+                               old_totals_.data(), nullptr, bins_);
     for (int64_t bin = 0; bin < bins_; ++bin) out[bin] = static_cast<float>(totals_[bin]);
   }
 

@@ -62,6 +62,8 @@ bool is_exact_with_x(double a, Type type) {
   return std::abs(a) < 0x1p52 && sum - 1 == a && spare_bits > record_of(type).fraction_bits;
 }
 
+bool is_ordinary(double scale) { return scale == 0 || std::isnormal(static_cast<float>(scale)); }
+
 void plan_float(Recipe& recipe, const Arguments& arguments) {
   Chain& chain = recipe.chain();
   const Kernels& kernels = recipe.kernels();
@@ -78,7 +80,9 @@ void plan_float(Recipe& recipe, const Arguments& arguments) {
       if (add_scaled[y.format.type] == nullptr) y = chain.convert(y, Type::f32);
       return recipe.store(chain.emit(add_scaled[y.format.type], scales, type, x, y));
     }
-    if (kernels.scaled_sum[type] != nullptr && (type == Type::f32 || type == y.format.type) &&
+    if (kernels.scaled_sum[type] != nullptr &&
+        (type == Type::f32 ||
+         (type == y.format.type && is_ordinary(scales.a) && is_ordinary(scales.b))) &&
         (scales.bits == 0 || is_exact_with_x(scales.a, type))) {
       return recipe.store(
           chain.emit(kernels.scaled_sum[type], scales, type, x, chain.convert(y, type)));

@@ -23,12 +23,12 @@ void clamp(Steps& steps, const Tensor& x, const Tensor& lo, const Tensor& hi, co
   types.type_as("lo", lo, out);
   types.type_as("hi", hi, out);
 
-  const bool fixed = out.type() == Type::f32 && lo.elements() == 1 && hi.elements() == 1;
+  const bool fixed = is_float(out.type()) && lo.elements() == 1 && hi.elements() == 1;
   const auto plan = [fixed](Recipe& recipe) {
     const Value value = recipe.input(0);
     const Kernels& kernels = recipe.kernels();
     recipe.store_codes(fixed
-                           ? recipe.chain().emit(kernels.clamp_f32_fixed,
+                           ? recipe.chain().emit(kernels.clamp_fixed[value.format.type],
                                                  {.bits = recipe.element(1).code,
                                                   .more_bits = recipe.element(2).code},
                                                  value.format, value)

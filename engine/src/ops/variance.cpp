@@ -14,8 +14,9 @@ bool is_finite_in_f32(Constant constant) {
          });
 }
 
-void append_conversion(Steps& steps, const char* name, Kernel Kernels::*kernel, const Tensor& x,
-                       const Scalar& epsilon, const Tensor& out, OwnOverflow overflow) {
+void append_conversion(Steps& steps, const char* name, VarianceKernels Kernels::*conversion,
+                       const Tensor& x, const Scalar& epsilon, const Tensor& out,
+                       OwnOverflow overflow) {
   const auto require_arithmetic = [&](const char* rule, const char* operand, const Tensor& tensor) {
     Rule{rule, name}.type(operand, tensor, is_arithmetic_float(tensor.type()), "f32, f16 or bf16");
   };
@@ -32,9 +33,17 @@ void append_conversion(Steps& steps, const char* name, Kernel Kernels::*kernel, 
     const Params params = {.a = value,
                            .b = least_normal(format),
                            .bits = static_cast<uint64_t>(record_of(format.type).fraction_bits)};
-    const Value input = recipe.chain().widen(recipe.input(0));
-    recipe.round(recipe.chain().emit(recipe.kernels().*kernel, params, Type::f64, input),
-                 {input, input});
+    const auto& [in_f64, direct] = recipe.kernels().*conversion;
+    Chain& chain = recipe.chain();
+    const Type to = format.type;
+    if (recipe.is_plain() && (to == Type::f32 || recipe.overflow() == Overflow::ieee) &&
+        std::abs(value) < 0x1p100 && direct[Type::f32][to] != nullptr) {
+      const Type from = recipe.format(0).type == to ? to : Type::f32;
+      return recipe.store(
+          chain.emit(direct[from][to], params, to, chain.convert(recipe.input(0), from)));
+    }
+    const Value input = chain.widen(recipe.input(0));
+    recipe.round(chain.emit(in_f64, params, Type::f64, input), {input, input});
   };
   Op op = {.name = name,
            .shape = out.shape(),

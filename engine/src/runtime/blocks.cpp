@@ -49,6 +49,27 @@ void prefetch(const std::byte* start, int64_t bytes) {
   for (int64_t i = 0; i < bytes; i += kCacheLine) __builtin_prefetch(start + i);
 }
 
+// The streams that are stored without being loaded, and that one stage writes and none reads.
+StreamSet final_outputs(const Work& work) {
+  StreamSet written = 0;
+  StreamSet reused = work.streams.loaded;
+  for (const Stage* stage : work.stages) {
+    for (const uint8_t in : stage->in) reused |= written & only(in);
+    reused |= written & only(stage->out);
+    written |= only(stage->out);
+  }
+  return work.streams.stored & ~reused;
+}
+
+// Whether the pass is one kernel on dense streams, but for a broadcast operand that it can cycle
+// through: a scalar, an inner vector or an element of an outer one.
+bool has_cycling_operand(const Work& work, const BlockShape& shape) {
+  if (work.stages.size() != 1 || !work.stages[0]->allows_period) return false;
+  const auto [x, y, z] = work.stages[0]->in;
+  return x != y && (shape.repeating & only(y)) != 0 && shape.unit <= shape.steps &&
+         shape.dense == only(work.streams.count) - 1 - only(y);
+}
+
 class Blocks {
  public:
   Blocks(const Work& work, const BlockShape& shape, std::span<const Axis> axes, const Bases& bases)
@@ -58,7 +79,8 @@ class Blocks {
         bases_(bases),
         outer_(axes.first(shape.axis)),
         inner_(axes.subspan(shape.axis)),
-        streaming_(streams_.far ? shape.dense & streams_.stored & ~streams_.loaded : 0),
+        streaming_(streams_.far ? shape.dense & final_outputs(work) : 0),
+        cycles_(has_cycling_operand(work, shape)),
         slots_(work.scratch.blocks) {
     slots_[kResultSlot] = work.partial_result;
   }
@@ -88,19 +110,25 @@ class Blocks {
     });
   }
 
+  // A short first block lets the others write whole cache lines. Only a long line repays it.
+  int64_t steps_to_cache_line(const Offsets& at) const {
+    const StreamSet written = streaming_ != 0 ? streaming_ : shape_.dense & streams_.stored;
+    if (written == 0 || (streaming_ == 0 && inner_[0].extent < 16 * shape_.steps)) return 0;
+    const int s = std::countr_zero(written);
+    for (int64_t step = 0; step < std::min<int64_t>({kCacheLine, shape_.steps, inner_[0].extent});
+         ++step) {
+      if (std::bit_cast<uintptr_t>(memory(s, at, step)) % kCacheLine == 0) return step;
+    }
+    return 0;
+  }
+
   void run_line(const Offsets& at) {
     const int64_t extent = inner_[0].extent;
-    int64_t done = 0;
-    // A short first block lets the others stream whole cache lines.
-    if (streaming_ != 0 && shape_.row == 1) {
-      const int s = std::countr_zero(streaming_);
-      const auto gap =
-          static_cast<int64_t>(-std::bit_cast<uintptr_t>(memory(s, at, 0)) % kCacheLine);
-      done = std::min({gap / streams_.sizes[s], shape_.steps, extent});
-      if (done != 0) run_block(at, 0, done);
-    }
-    const bool needs_no_scratch = shape_.dense == only(streams_.count) - 1 && streaming_ == 0 &&
-                                  work_.stages.size() == 1 && shape_.row == 1;
+    int64_t done = steps_to_cache_line(at);
+    if (done != 0) run_block(at, 0, done);
+    if (cycles_) done = run_cycling(at, done);
+    const bool needs_no_scratch =
+        shape_.dense == only(streams_.count) - 1 && work_.stages.size() == 1 && shape_.row == 1;
     const bool can_be_steady =
         ((streams_.loaded | streams_.stored) & ~shape_.dense & ~shape_.repeating) == 0 &&
         streams_.indices == 0;
@@ -116,15 +144,13 @@ class Blocks {
   void run_block(const Offsets& at, int64_t first, int64_t count) {
     const int64_t n = count * shape_.row;
     // Kernels overrun a block that is not whole granules, which only scratch has room for.
-    const StreamSet in_place =
-        (n & (work_.kernels.granule - 1)) == 0 ? shape_.dense & ~streaming_ : 0;
+    const StreamSet in_place = (n & (work_.kernels.granule - 1)) == 0 ? shape_.dense : 0;
     const auto copy = [&](int s, bool gather) {
       if ((shape_.dense & only(s)) == 0) {
         transfer(work_, s, inner_, count, memory(s, at, first), scratch(s), gather);
       } else if (gather) {
         std::memcpy(scratch(s), memory(s, at, first), n * streams_.sizes[s]);
-      } else if ((streaming_ & only(s)) != 0) {
-        work_.kernels.stream(memory(s, at, first), scratch(s), n * streams_.sizes[s]);
+
       } else {
         std::memcpy(memory(s, at, first), scratch(s), n * streams_.sizes[s]);
       }
@@ -133,48 +159,53 @@ class Blocks {
       slots_[s] = (in_place & only(s)) != 0 ? memory(s, at, first) : scratch(s);
     });
     for_each_stream(streams_.loaded & ~in_place, [&](int s) {
-      if ((shape_.repeating & only(s)) != 0) {
-        if ((held_ & only(s)) != 0 && held_count_[s] >= count && held_at_[s] == at[s]) return;
-        held_ |= only(s);
-        held_count_[s] = count;
-        held_at_[s] = at[s];
-      }
-      copy(s, true);
+      (shape_.repeating & only(s)) != 0 ? gather_repeating(s, at, count) : copy(s, true);
     });
     for_each_stream(streams_.indices, [&](int s) {
       list_indices(s, inner_, count, at[s] + first * inner_[0].strides[s],
                    static_cast<int64_t*>(slots_[s]));
     });
-    for (const Stage* stage : work_.stages) stage->run(slots_, n);
+    run_stages(n, streaming_ & in_place);
     for_each_stream(streams_.stored & ~in_place, [&](int s) { copy(s, false); });
+  }
+
+  // Runs as many whole periods as fit, in one call.
+  int64_t run_cycling(const Offsets& at, int64_t done) {
+    const int64_t count = (inner_[0].extent - done) & -shape_.unit;
+    if (count == 0) return done;
+    gather_repeating(work_.stages[0]->in[1], at, shape_.unit);
+    for_each_stream(shape_.dense, [&](int s) { slots_[s] = memory(s, at, done); });
+    run_stages(count * shape_.row, streaming_, static_cast<uint32_t>(shape_.unit * shape_.row));
+    return done + count;
+  }
+
+  void gather_repeating(int s, const Offsets& at, int64_t count) {
+    if ((held_ & only(s)) != 0 && held_count_[s] >= count && held_at_[s] == at[s]) return;
+    held_ |= only(s);
+    held_count_[s] = count;
+    held_at_[s] = at[s];
+    transfer(work_, s, inner_, count, memory(s, at, 0), scratch(s), true);
   }
 
   // Runs blocks like the last one for as long as they fit. They need only new addresses.
   int64_t run_steadily(const Offsets& at, int64_t done, int64_t count) {
-    const int64_t n = count * shape_.row;
-    const StreamSet moving = shape_.dense & ~streaming_;
-    const StreamSet fetched = streams_.far ? shape_.dense & streams_.loaded : 0;
-    const int64_t part = divide_up(n, std::ssize(work_.stages));
     for (; done + count <= inner_[0].extent; done += count) {
-      for_each_stream(moving, [&](int s) { slots_[s] = memory(s, at, done); });
-      int64_t ahead = kElementsAhead;
-      for (const Stage* stage : work_.stages) {
-        // Spread among the stages, so that memory is busy during all of them.
-        for_each_stream(fetched, [&](int s) {
-          prefetch(memory(s, at, done) + ahead * streams_.sizes[s], part * streams_.sizes[s]);
-        });
-        ahead += part;
-        stage->run(slots_, n);
-      }
-      for_each_stream(streaming_, [&](int s) {
-        work_.kernels.stream(memory(s, at, done), scratch(s), n * streams_.sizes[s]);
-      });
+      for_each_stream(shape_.dense, [&](int s) { slots_[s] = memory(s, at, done); });
+      run_stages(count * shape_.row, streaming_);
     }
     return done;
   }
 
+  void run_stages(int64_t n, StreamSet streaming, uint32_t y_period = 0) const {
+    for (const Stage* stage : work_.stages) {
+      const bool past_cache = (streaming & only(stage->out)) != 0 &&
+                              std::bit_cast<uintptr_t>(slots_[stage->out]) % kCacheLine == 0;
+
+      stage->run(slots_, n, {nullptr, streams_.far, past_cache, work_.stages.size() > 1, y_period});
+    }
+  }
+
   static constexpr int64_t kLinesAhead = 3;
-  static inline int64_t kElementsAhead = getenv("AH") ? atoi(getenv("AH")) : 1024;
 
   const Work& work_;
   const Streams& streams_;
@@ -183,6 +214,7 @@ class Blocks {
   std::span<const Axis> outer_;
   std::span<const Axis> inner_;
   StreamSet streaming_;
+  bool cycles_;
   Slots slots_;
   // The repeating streams that scratch holds, and what of them.
   StreamSet held_ = 0;
@@ -196,8 +228,8 @@ BlockShape::BlockShape(std::span<const Axis> axes, const Streams& streams, const
     : axis(axes.size() - 1) {
   const Thresholds& thresholds = setting.thresholds;
   // Short blocks let reading, arithmetic and writing overlap.
-  static int64_t dv = getenv("DV") ? atoi(getenv("DV")) : 4;
-  const int64_t block = divide_up(thresholds.block_elements, streams.far ? dv : 1);
+
+  const int64_t block = divide_up(thresholds.block_elements, streams.far ? 2 : 1);
   for (; axis > 0; row *= axes[axis--].extent) {
     const int64_t longer = row * axes[axis].extent;
     if (longer >= thresholds.short_row_elements || longer > block) break;

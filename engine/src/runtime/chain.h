@@ -19,14 +19,16 @@ inline constexpr int kMaxStages = 14;
 using Slots = std::array<void*, kFirstRegister + kRegisters>;
 
 struct Stage {
-  void run(const Slots& slots, size_t n) const {
-    kernel(params, slots[out], slots[in[0]], slots[in[1]], slots[in[2]], n);
+  void run(const Slots& slots, size_t n, Output how = {}) const {
+    how.array = slots[out];
+    kernel(params, how, slots[in[0]], slots[in[1]], slots[in[2]], n);
   }
 
   Kernel kernel = nullptr;
   uint8_t out = 0;
   std::array<uint8_t, 3> in = {};
   Params params;
+  bool allows_period = false;
 };
 
 // A block of elements that a chain has, or will have when it runs.
@@ -59,6 +61,8 @@ class Chain {
   Value widen(Value value);
   // Makes the latest stage write to `slot`.
   void redirect(int slot) { stages_[size_ - 1].out = static_cast<uint8_t>(slot); }
+  // Notes that the latest stage's kernel allows Output::y_period.
+  void allow_period() { stages_[size_ - 1].allows_period = true; }
   // Ends the chain by putting `value` in `slot`.
   void end(Value value, int slot);
 

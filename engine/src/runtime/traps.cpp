@@ -38,9 +38,9 @@ uint8_t trap_for(Type out, double result, double operands) {
 
 // Params::a and b are the quiet range, bits the enabled traps and the output type above them, and
 // more_bits Causes::scalars.
-void flag_traps(const Params& params, void* out, const void* result, const void* x, const void* y,
+void flag_traps(const Params& params, Output out, const void* result, const void* x, const void* y,
                 size_t n) {
-  auto* flags = static_cast<uint8_t*>(out);
+  auto* flags = static_cast<uint8_t*>(out.array);
   const auto at = [](const void* values, size_t i) {
     return static_cast<const double*>(values)[i];
   };
@@ -55,9 +55,9 @@ void flag_traps(const Params& params, void* out, const void* result, const void*
   }
 }
 
-void keep_first(const Params&, void* out, const void* flags, const void* indices, const void*,
+void keep_first(const Params&, Output out, const void* flags, const void* indices, const void*,
                 size_t n) {
-  auto& first = *static_cast<FirstTrap*>(out);
+  auto& first = *static_cast<FirstTrap*>(out.array);
   for (size_t i = 0; i < n; ++i) {
     const uint8_t kind = static_cast<const uint8_t*>(flags)[i];
     if (kind == 0) continue;

@@ -25,8 +25,8 @@ struct Streams {
   StreamSet loaded = 0;
   StreamSet stored = 0;
   StreamSet indices = 0;
-  // Whether the pass is too large for the cache. If so it prefetches, and streams that are stored
-  // without being loaded go straight to memory.
+  // Whether the pass is too large for the cache. If so it prefetches, and a stream that is
+  // stored without being loaded goes straight to memory.
   bool far = false;
 };
 

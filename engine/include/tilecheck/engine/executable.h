@@ -23,7 +23,7 @@ struct Thresholds {
   // A pass that touches this much writes its outputs past the cache.
   int64_t streaming_bytes = 32 << 20;
   // The side of the squares in which a transposed operand is read.
-  int64_t transpose_elements = 256;
+  int64_t transpose_elements = 512;
   // Up to this many levels, a histogram compares each element with all of them.
   int64_t histogram_compared_levels = 24;
   // With more levels, it starts a search from a table of up to this size.

@@ -1,0 +1,180 @@
+// Conversions between 16-bit floats and those of a byte. They work in narrow lanes, and go through
+// f32 only for scales that put the formats' ranges out of step.
+
+#include <algorithm>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/byte_floats.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/loops-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace tilecheck::engine::HWY_NAMESPACE {
+namespace {
+
+#if HWY_TARGET != HWY_SCALAR
+
+using ByteFloat = Minifloat<uint8_t>;
+
+constexpr Tag<int16_t> kShorts;
+constexpr Tag<uint16_t> kCodes;
+constexpr Tag<int8_t> kBytes;
+using Codes = hn::Vec<Tag<uint16_t>>;
+
+HWY_INLINE auto bytes(int32_t value) { return hn::Set(kBytes, static_cast<int8_t>(value)); }
+HWY_INLINE Codes codes(int32_t value) { return hn::Set(kCodes, static_cast<uint16_t>(value)); }
+
+template <class From, class To>
+HWY_NOINLINE HWY_FLATTEN void through_f32(const Params& params, Output out, const void* x,
+                                          size_t n) {
+  const From from{params.from};
+  transform(To{params.to}, out, n,
+            [&](size_t i, size_t k) TILECHECK_INLINED { return from.load(x, i, k); });
+}
+
+// A code is shifted, and a correction added: one for each of the first eight, which hold the
+// subnormals, and one for all the rest.
+template <class To>
+HWY_FLATTEN void widen_bytes(const Params& params, Output out, const void* x, const void*,
+                             const void*, size_t n) {
+  const Codec from = params.from;
+  if (from.least_normal < params.to.least_normal ||
+      from.overflow_limit > params.to.overflow_limit) {
+    return through_f32<ByteFloat, To>(params, out, x, n);
+  }
+  const uint8_t first_codes[kMaxGranule] = {0, 1, 2, 3, 4, 5, 6, 7, 8};
+  alignas(64) uint16_t firsts[kMaxGranule];
+  through_f32<ByteFloat, To>(params, {firsts}, first_codes, 1);
+
+  const int shift = from.dropped_bits - params.to.dropped_bits;
+  alignas(16) int8_t lows[16] = {};
+  alignas(16) int8_t highs[16] = {};
+  for (int code = 0; code <= 8; ++code) {
+    const int correction = firsts[code] - (code << shift);
+    lows[code] = static_cast<int8_t>(correction);
+    highs[code] = static_cast<int8_t>(correction >> 8);
+  }
+  const auto low_table = hn::LoadDup128(kBytes, lows);
+  const auto high_table = hn::LoadDup128(kBytes, highs);
+  const int32_t infinity = params.to.for_infinity;
+  const int32_t own_infinity = from.for_infinity == from.for_nan ? -1 : from.for_infinity;
+  const auto body = [&](Output to, size_t i) TILECHECK_INLINED {
+    const auto code = in_order(load_at(kBytes, x, i));
+    auto magnitude = hn::And(code, bytes((1 << from.sign_position) - 1));
+    const auto sign = hn::IfThenZeroElse(hn::Eq(code, magnitude), bytes(0x80));
+    auto low = hn::TableLookupBytes(low_table, hn::Min(magnitude, bytes(8)));
+    auto high = hn::TableLookupBytes(high_table, hn::Min(magnitude, bytes(8)));
+    const auto special =
+        hn::Or(hn::Gt(magnitude, bytes(from.largest)), hn::Eq(code, bytes(from.nan)));
+    if (HWY_UNLIKELY(any(kBytes, special))) {
+      const auto is_infinite = hn::Eq(magnitude, bytes(own_infinity));
+      low = hn::IfThenElse(special, hn::IfThenElse(is_infinite, bytes(infinity), bytes(0xff)), low);
+      high = hn::IfThenElse(special, hn::IfThenElse(is_infinite, bytes(infinity >> 8), bytes(0x7f)),
+                            high);
+      magnitude = hn::IfThenZeroElse(special, magnitude);
+    }
+    high = hn::Xor(high, sign);
+    const auto zero = hn::Zero(kBytes);
+    store_at(kCodes, to, i,
+             hn::Add(hn::ShiftLeftSame(joined<false>(magnitude, zero), shift),
+                     joined<false>(low, high)));
+    store_at(
+        kCodes, to, i + hn::Lanes(kCodes),
+        hn::Add(hn::ShiftLeftSame(joined<true>(magnitude, zero), shift), joined<true>(low, high)));
+  };
+  for_each_granule(out, n, body, Ahead<ByteFloat>{x});
+}
+
+// Minus the nearest whole number to t * factor / 2^15, ties to even. The product rounds its ties
+// up, which is toward zero as the factor comes negated; so an odd result tries again from t + 1.
+HWY_INLINE auto scaled_and_negated(Codes t, hn::Vec<Tag<int16_t>> minus_factor) {
+  const auto value = hn::BitCast(kShorts, t);
+  const auto odd = hn::And(hn::MulFixedPoint15(value, minus_factor), hn::Set(kShorts, 1));
+  return hn::MulFixedPoint15(hn::Add(value, odd), minus_factor);
+}
+
+// `negated_code` takes a magnitude's code in the source to minus its code in the byte format.
+template <class From, class NegatedCode>
+HWY_INLINE void narrow_with(const Params& params, Output out, const void* x, size_t n,
+                            NegatedCode negated_code) {
+  const Codec codec = params.to;
+  const Codes infinity = codes(params.from.largest + 1);
+  const auto body = [&](Output to, size_t i) TILECHECK_INLINED {
+    const Codes first = load_at(kCodes, x, i), second = load_at(kCodes, x, i + hn::Lanes(kCodes));
+    const Codes first_size = hn::And(first, codes(0x7fff)),
+                second_size = hn::And(second, codes(0x7fff));
+    const auto negated = pack_bytes(negated_code(first_size), negated_code(second_size));
+    auto signs = pack_bytes(hn::BitCast(kShorts, first), hn::BitCast(kShorts, second));
+    auto code = hn::Neg(negated);
+    const auto beyond = hn::Lt(negated, bytes(-codec.largest));
+    if (HWY_UNLIKELY(any(kBytes, beyond))) {
+      const auto past_infinity = pack_bytes(hn::BitCast(kShorts, hn::Sub(first_size, infinity)),
+                                            hn::BitCast(kShorts, hn::Sub(second_size, infinity)));
+      const auto is_nan = hn::Gt(past_infinity, bytes(0));
+      code = hn::IfThenElse(beyond, bytes(codec.for_overflow), code);
+      code = hn::IfThenElse(hn::Eq(past_infinity, bytes(0)), bytes(codec.for_infinity), code);
+      code = hn::IfThenElse(is_nan, bytes(codec.for_nan), code);
+      signs = hn::IfThenZeroElse(is_nan, signs);
+    }
+    store_at(kBytes, to, i, in_order(with_sign_of(codec, kBytes, code, signs)));
+  };
+  for_each_granule(out, n, body, Ahead<From>{x});
+}
+
+template <class From, int kFractionBits>
+HWY_FLATTEN void narrow_to_bytes(const Params& params, Output out, const void* x, const void*,
+                                 const void*, size_t n) {
+  // All that lies this many binades under the least normal rounds to zero.
+  constexpr int kDepth = 5;
+  const int binades_up = (params.to.least_normal - params.from.least_normal) / kExponentOne;
+  const int factor = 1 << (28 - params.to.dropped_bits);  // For ten fraction bits.
+  const bool infinity_overflows = params.to.overflow_limit < params.from.overflow_limit;
+  if (kFractionBits == 10 && binades_up == 0 && infinity_overflows) {
+    return narrow_with<From>(params, out, x, n, [&](Codes magnitude) TILECHECK_INLINED {
+      return scaled_and_negated(magnitude, hn::Set(kShorts, static_cast<int16_t>(-factor)));
+    });
+  }
+  if (binades_up + 1 < kDepth || !infinity_overflows)
+    return through_f32<From, ByteFloat>(params, out, x, n);
+
+  // The low byte of each binade's negated factor. Entry 0 is also every high byte.
+  alignas(16) int8_t factors[16] = {-1};
+  for (int binade = 1; binade <= kDepth; ++binade)
+    factors[binade] = static_cast<int8_t>(-(factor >> (kDepth - binade)));
+  const auto table = hn::BitCast(kShorts, hn::LoadDup128(kBytes, factors));
+  const Codes bottom = codes((binades_up + 1 - kDepth) << kFractionBits);
+  narrow_with<From>(params, out, x, n, [&](Codes magnitude) TILECHECK_INLINED {
+    Codes rebiased = hn::SaturatedSub(magnitude, bottom);
+    if constexpr (kFractionBits == 7) {
+      rebiased = hn::ShiftLeft<3>(hn::Min(rebiased, codes(((31 + kDepth) << 7) - 1)));
+    }
+    const Codes binade = hn::And(hn::Min(rebiased, codes(kDepth << 10)), codes(0x7c00));
+    return scaled_and_negated(
+        hn::Add(hn::Sub(rebiased, binade), codes(1 << 10)),
+        hn::TableLookupBytes(table, hn::BitCast(kShorts, hn::ShiftRight<10>(binade))));
+  });
+}
+
+#endif  // HWY_TARGET != HWY_SCALAR
+
+}  // namespace
+
+void install_byte_floats([[maybe_unused]] Kernels& kernels) {
+#if HWY_TARGET != HWY_SCALAR
+#if TILECHECK_HARDWARE_F16
+  using F16 = IeeeF16;
+#else
+  using F16 = Minifloat<uint16_t>;
+#endif
+  for (const Type byte : kSignedByteFloats) {
+    kernels.convert[Type::f16][byte] = narrow_to_bytes<F16, 10>;
+    kernels.convert[Type::bf16][byte] = narrow_to_bytes<Bf16, 7>;
+    kernels.convert_ieee[byte][Type::f16] = widen_bytes<F16>;
+    kernels.convert_ieee[byte][Type::bf16] = widen_bytes<IeeeBf16>;
+  }
+#endif
+}
+
+}  // namespace tilecheck::engine::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
