@@ -2,76 +2,10 @@
 
 #include <algorithm>
 
+#include "properties/generators/ops/steps.h"
 #include "reference/op.h"
 
 namespace tilecheck::properties {
-namespace {
-
-using Types = std::vector<Type>;
-
-std::vector<Types> pairs(const Types& firsts, const Types& seconds) {
-  std::vector<Types> result;
-  for (const Type first : firsts) {
-    for (const Type second : seconds) result.push_back({first, second});
-  }
-  return result;
-}
-
-std::vector<Types> repeated(const Types& types, size_t times) {
-  std::vector<Types> result;
-  for (const Type type : types) result.emplace_back(times, type);
-  return result;
-}
-
-std::vector<Types> joined(std::vector<Types> first, const std::vector<Types>& second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
-
-std::vector<Types> combinations_of(Op op) {
-  const Types all = types_where();
-  const Types floats = types_where(is_arithmetic);
-  const Types numbers = types_where(is_number);
-  switch (op) {
-    case Op::cast:
-      return pairs(all, all);
-    case Op::check_accuracy:
-      return {{Type::f32, Type::boolean}};
-    case Op::scaled_add:
-      return joined(pairs(floats, all), pairs(types_where(is_integer),
-                                              types_where([](Type t) { return !is_float(t); })));
-    case Op::histogram:
-      return pairs(types_where([](Type t) { return is_float(t) && t != Type::f64; }),
-                   {Type::u32, Type::u64, Type::f32});
-    case Op::add:
-    case Op::subtract:
-      return repeated(numbers, 2);
-    case Op::multiply:
-      return joined(repeated(numbers, 2), {{Type::f16, Type::f32}, {Type::f32, Type::f16}});
-    case Op::divide:
-      return repeated(floats, 2);
-    case Op::clamp:
-      return repeated(numbers, 1);
-    case Op::select:
-    case Op::fill:
-    case Op::copy:
-      return repeated(all, 1);
-    case Op::variance_to_inv_std_dev:
-    case Op::inv_std_dev_to_variance:
-      return pairs(floats, floats);
-    case Op::add_bias:
-    case Op::bias_grad:
-      return repeated(floats, 1);
-    case Op::set_metadata:
-    case Op::repeat:
-    case Op::counted_loop:
-    case Op::behaviour:
-      break;
-  }
-  return {};
-}
-
-}  // namespace
 
 std::string Cell::text(char separator) const {
   std::string result(name_of(op));
@@ -94,7 +28,7 @@ Cell cell_of(const Case& program) {
 
 std::vector<Cell> cells_of(Op op) {
   std::vector<Cell> cells;
-  for (Types& types : combinations_of(op)) cells.push_back({op, std::move(types)});
+  for (const Types& types : generator_of(op).combinations) cells.push_back({op, types});
   std::ranges::stable_sort(cells, std::greater(), interest_of);
   return cells;
 }

@@ -18,8 +18,8 @@ int64_t element_count(const Shape& shape) {
   int64_t product = 1;
   for (const int64_t extent : shape) {
     if (extent < 0) throw InputError("required extents of 0 or more, found " + shape_text(shape));
-    if (extent > limits::kElements ||
-        (product *= std::max<int64_t>(extent, 1)) > limits::kElements) {
+    product *= std::clamp<int64_t>(extent, 1, limits::kElements + 1);
+    if (product > limits::kElements) {
       throw InputError(fmt::format("required at most {} elements, found shape {}",
                                    limits::kElements, shape_text(shape)));
     }

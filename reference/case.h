@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "reference/array.h"
+#include "reference/op_list.h"
 
 namespace tilecheck::reference {
 
@@ -101,15 +102,6 @@ struct Constant {
 
 /// A tensor operand, a constant, a flag, or the name of a choice such as a `form`.
 using Argument = std::variant<View, Constant, bool, std::string>;
-
-// clang-format off
-enum class Op : uint8_t {
-  cast, check_accuracy, scaled_add, histogram, add, subtract, multiply, divide, clamp, select, fill,
-  copy, variance_to_inv_std_dev, inv_std_dev_to_variance, add_bias, bias_grad,
-  // These compute no elements.
-  set_metadata, repeat, counted_loop, behaviour
-};
-// clang-format on
 
 /// Its arguments are keyed by the parameter names of docs/semantics.md. The accessors supply a
 /// parameter's default, and require the argument to be of their kind.

@@ -36,8 +36,7 @@ std::map<std::string_view, std::set<std::string_view>> conditions_of(const std::
 }
 
 std::string read_condition(const Field& field, const std::set<std::string_view>& words) {
-  const std::string word =
-      field.is_boolean() ? (field.boolean() ? "true" : "false") : field.string();
+  std::string word = field.is_boolean() ? (field.boolean() ? "true" : "false") : field.string();
   if (words.contains(word)) return word;
   return field.located([&] {
     if (words.empty() || words.contains("constant")) return std::string(name_of(parse_type(word)));
@@ -62,7 +61,8 @@ Choices read_choices(const Field& field, const std::vector<Op>& ops) {
     for (const Field& value : member.second.one_or_many())
       values.push_back(value.one_of(policy.name, policy.values));
     if (values.empty()) member.second.fail("at least one value");
-    if ((combinations *= values.size()) > kMaxCombinations) {
+    combinations *= values.size();
+    if (combinations > kMaxCombinations) {
       field.fail_with(
           fmt::format("required at most {} combinations, found more", kMaxCombinations));
     }
@@ -129,7 +129,8 @@ Contract load(const std::string& name, const std::filesystem::path& folder, int 
     if (preset == name) return read(Field::parse(text, name), {}, depth);
   }
   const std::filesystem::path path = folder / name;
-  if (name.find_first_of("./") == std::string::npos && !std::filesystem::exists(path)) {
+  std::error_code unreadable;
+  if (name.find_first_of("./") == std::string::npos && !std::filesystem::exists(path, unreadable)) {
     throw unknown_name("contract", name, preset_names());
   }
   Contract contract = read(Field::load(path), path.parent_path(), depth);

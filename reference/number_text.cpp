@@ -87,9 +87,9 @@ Bits parse_bits(std::string_view text, Type type) {
   std::string_view digits = trimmed(text);
   if (digits.starts_with("0x") || digits.starts_with("0X")) digits.remove_prefix(2);
   Bits bits = 0;
-  const char* last = digits.data() + digits.size();
-  const auto [end, error] = std::from_chars(digits.data(), last, bits, 16);
-  if (error != std::errc() || end != last || bits > format_of(type).mask()) {
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), bits, 16);
+  if (error != std::errc() || end != digits.data() + digits.size() ||
+      bits > format_of(type).mask()) {
     throw InputError(fmt::format("required a hex code of {}, up to {}, found {}", name_of(type),
                                  bits_text(format_of(type).mask(), type), quoted_excerpt(text)));
   }

@@ -6,37 +6,6 @@
 #include "reference/ops/definitions.h"
 
 namespace tilecheck::reference {
-namespace {
-
-OpDefinition define(Op op) {
-  // clang-format off
-  switch (op) {
-    case Op::cast: return ops::cast();
-    case Op::check_accuracy: return ops::check_accuracy();
-    case Op::scaled_add: return ops::scaled_add();
-    case Op::histogram: return ops::histogram();
-    case Op::add: return ops::add();
-    case Op::subtract: return ops::subtract();
-    case Op::multiply: return ops::multiply();
-    case Op::divide: return ops::divide();
-    case Op::clamp: return ops::clamp();
-    case Op::select: return ops::select();
-    case Op::fill: return ops::fill();
-    case Op::copy: return ops::copy();
-    case Op::variance_to_inv_std_dev: return ops::variance_to_inv_std_dev();
-    case Op::inv_std_dev_to_variance: return ops::inv_std_dev_to_variance();
-    case Op::add_bias: return ops::add_bias();
-    case Op::bias_grad: return ops::bias_grad();
-    case Op::set_metadata: return ops::set_metadata();
-    case Op::repeat: return ops::repeat();
-    case Op::counted_loop: return ops::counted_loop();
-    case Op::behaviour: break;
-  }
-  // clang-format on
-  return ops::behaviour();
-}
-
-}  // namespace
 
 Parameter overflow_parameter() {
   return {"overflow", Role::choice, true, std::string("ieee"), kOverflowNames};
@@ -64,11 +33,9 @@ std::vector<Op> all_ops() {
 }
 
 const OpDefinition& definition_of(Op op) {
-  static const std::vector<OpDefinition> definitions = [] {
-    std::vector<OpDefinition> all;
-    std::ranges::transform(all_ops(), std::back_inserter(all), define);
-    return all;
-  }();
+#define TILECHECK_DEFINITION(name) ops::name(),
+  static const std::vector<OpDefinition> definitions{TILECHECK_ALL_OPS(TILECHECK_DEFINITION)};
+#undef TILECHECK_DEFINITION
   return definitions[static_cast<size_t>(op)];
 }
 

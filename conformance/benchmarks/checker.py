@@ -29,9 +29,8 @@ def main(program: str, mpfr_loop: str) -> None:
         report, seconds = timed([program, *arguments.split(), "--json"])
         rate = report["elements"] / seconds
         cases = report["cases"] / seconds
-        print(
-            f"{arguments:<34}{rate / 1e6:8.1f} M/s {rate / yardstick[op]:6.1f}x {cases:6.0f} cases/s {seconds:5.1f} s"
-        )
+        speed = f"{rate / 1e6:8.1f} M/s {rate / yardstick[op]:6.1f}x"
+        print(f"{arguments:<34}{speed} {cases:6.0f} cases/s {seconds:5.1f} s")
 
 
 if __name__ == "__main__":

@@ -81,7 +81,7 @@ std::string row_text(const Fault& fault, const Row& row, int seeds, bool json) {
         fault.name, fault.cell, fault.smallest, fmt::join(row.cases, ", "),
         fmt::join(row.seconds, ", "), fmt::join(row.shrunk, ", "));
   }
-  const std::string start =
+  std::string start =
       fmt::format("{:<32} {:<32} {:>3}/{:<3}", fault.name, fault.cell, row.cases.size(), seeds);
   if (row.cases.empty()) return start;
   return fmt::format("{} {:>7} {:>7.2f} {:>7.2f} {:>9} {:>9}", start, median(row.cases),

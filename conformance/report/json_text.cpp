@@ -62,6 +62,10 @@ Cell read_cell(const Field& entry) {
     const std::string& name = type.string();
     cell.types.push_back(type.located([&] { return parse_type(name); }));
   }
+  const std::vector<std::string_view>& typed = definition_of(cell.op).typed;
+  if (cell.types.size() != typed.size()) {
+    entry.at("types").fail("the types of [" + joined({typed.begin(), typed.end()}, ", ") + "]");
+  }
   return cell;
 }
 

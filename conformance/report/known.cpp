@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "conformance/report/json_text.h"
-#include "reference/op.h"
 
 namespace tilecheck::conformance {
 namespace {
@@ -20,12 +19,7 @@ KnownFailures read_known_failures(const Field& file) {
   KnownFailures known;
   for (const Field& entry : file.at("known").items()) {
     entry.allow_keys({"op", "types", "cause", "note"});
-    const Cell cell = read_cell(entry);
-    const std::vector<std::string_view>& typed = definition_of(cell.op).typed;
-    if (cell.types.size() != typed.size()) {
-      entry.at("types").fail("the types of [" + joined({typed.begin(), typed.end()}, ", ") + "]");
-    }
-    known.emplace(cell, entry.at("cause").string());
+    known.emplace(read_cell(entry), entry.at("cause").string());
   }
   return known;
 }

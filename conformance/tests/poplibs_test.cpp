@@ -33,7 +33,7 @@ class PopLibs : public testing::Test {
               Json keys = Json::object()) {
     keys.update({{"type", type}, {"shape", shape}});
     for (int n = 0; value && n < element_count(shape); ++n) keys["values"].push_back(value(n));
-    const std::string name = fmt::format("t{}", tensors_.size());
+    std::string name = fmt::format("t{}", tensors_.size());
     tensors_[name] = std::move(keys);
     return name;
   }

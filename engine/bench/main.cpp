@@ -64,7 +64,7 @@ Instance* instance_of(const Cell& cell, benchmark::State& state) {
 }
 
 template <class Run>
-void add_timing(std::string_view group, const Cell& cell, std::string_view who, Run run) {
+void add_timing(std::string_view group, const Cell& cell, std::string_view who, const Run& run) {
   const std::string name =
       fmt::format("{}/{}/{}/{}/{}", group, cell.workload->name, cell.elements, cell.threads, who);
   benchmark::RegisterBenchmark(name.c_str(), [=](benchmark::State& state) {

@@ -1,7 +1,7 @@
 """Times one Python peer on the table's cells, and prints the timings as JSON.
 
 Each peer and thread count has a process of its own, so that no idle thread pool spins beside
-another. A peer gets aligned, preallocated outputs, and where it has several ways the fastest counts.
+another. A peer gets aligned, preallocated outputs, and the fastest of its ways counts.
 """
 
 from __future__ import annotations

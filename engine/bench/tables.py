@@ -59,8 +59,8 @@ def peer_table(cells: list[Cell]) -> str:
 
     plain = [cell for cell in compared(cells) if not cell.op.startswith("histogram")]
     return (
-        "The engine's rate over the fastest peer's, that peer's initial, the engine's G elements/s,\n"
-        "and its share of the streaming limit.\n\n"
+        "The engine's rate over the fastest peer's, that peer's initial, the engine's\n"
+        "G elements/s, and its share of the streaming limit.\n\n"
     ) + grid(
         cells,
         with_ratio,

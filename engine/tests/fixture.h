@@ -20,7 +20,7 @@ inline std::vector<Type> every_type() {
 }
 
 template <class Exception = BuildError, class Action>
-std::string rule_broken_by(Action action) {
+std::string rule_broken_by(const Action& action) {
   try {
     action();
   } catch (const Exception& error) {

@@ -20,8 +20,8 @@ int64_t Draw::between(int64_t low, int64_t high) {
 }
 
 size_t Draw::weighted(std::initializer_list<size_t> weights) {
-  auto left =
-      static_cast<size_t>(between(1, std::accumulate(weights.begin(), weights.end(), int64_t{0})));
+  auto left = static_cast<size_t>(
+      between(1, static_cast<int64_t>(std::reduce(weights.begin(), weights.end()))));
   size_t position = 0;
   while (left > weights.begin()[position]) left -= weights.begin()[position++];
   return position;

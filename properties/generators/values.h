@@ -28,7 +28,7 @@ class ValueSource {
   /// Within a few binades of 1.
   Bits ordinary(Prng& prng) const;
 
-  Array array(const Shape& shape, Texture texture, Prng& prng) const;
+  Array array(const Shape& shape, Texture texture, Prng& shared) const;
 
  private:
   struct Binades {

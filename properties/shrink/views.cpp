@@ -81,7 +81,7 @@ Call with_rank(Call call, int64_t rank) {
   const Shape old = call.step.op == Op::histogram ? call.input("x").shape : call.written.shape;
   const int64_t count = element_count(old);
   if (std::ssize(old) <= rank || count == 0 ||
-      !(is_element_wise(call.step.op) || call.step.op == Op::histogram))
+      (!is_element_wise(call.step.op) && call.step.op != Op::histogram))
     return call;
   const Shape shape = rank == 1 ? Shape{count} : Shape{count / old.back(), old.back()};
   if (call.step.op != Op::histogram) call.written.shape = shape;

@@ -6,26 +6,9 @@
 
 namespace tilecheck::reference::ops {
 
-OpDefinition cast();
-OpDefinition check_accuracy();
-OpDefinition scaled_add();
-OpDefinition histogram();
-OpDefinition add();
-OpDefinition subtract();
-OpDefinition multiply();
-OpDefinition divide();
-OpDefinition clamp();
-OpDefinition select();
-OpDefinition fill();
-OpDefinition copy();
-OpDefinition variance_to_inv_std_dev();
-OpDefinition inv_std_dev_to_variance();
-OpDefinition add_bias();
-OpDefinition bias_grad();
-OpDefinition set_metadata();
-OpDefinition repeat();
-OpDefinition counted_loop();
-OpDefinition behaviour();
+#define TILECHECK_DECLARATION(name) OpDefinition name();
+TILECHECK_ALL_OPS(TILECHECK_DECLARATION)
+#undef TILECHECK_DECLARATION
 
 /// The policies of every op that rounds to a float, after the op's own.
 inline std::vector<std::string_view> with_rounding_policies(std::vector<std::string_view> own) {

@@ -31,8 +31,8 @@ TEST(CaseFile, OrdinarySpellingsReadAlike) {
        R"({"type": "float16", "shape": [2, 2], "values": [[15e-1, -0.0], ["Infinity", "NaN"]]})",
        R"({"type": "torch.half", "values": [["0x1.8p0", "-0"], ["+inf", "nan"]]})",
        R"({"type": "F16", "shape": [2.0, 2], "bits": ["0X3E00", "0x8000", "7C00", "0x7e00"]})",
-       "{ // a comment\r\n\"type\": \"half\", /* another */ \"shape\": [2, 2],\r\n"
-       R"("bits": ["0x3e00", "0x8000", "0x7c00", "0x7e00"], "values": ["1.5", "-0", "inf", "nan"]})"}) {
+       ("{ // a comment\r\n\"type\": \"half\", /* another */ \"shape\": [2, 2],\r\n"
+        R"("bits": ["0x3e00", "0x8000", "0x7c00", "0x7e00"], "values": ["1.5", "-0", "inf", "nan"]})")}) {
     EXPECT_EQ(tensor_from(text), expected) << text;
   }
   const std::string plain =

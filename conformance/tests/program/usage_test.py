@@ -29,7 +29,8 @@ class Eval(ProgramTest):
         text = self.run_program(0, "eval", ROUNDS_ONCE, "--explain", "--contract", "f32-arithmetic")
         self.assertRegex(
             text,
-            r"exact +2049\.0001163482666\n +neighbour below +0x6800 +2048\n +neighbour above +0x6801",
+            r"exact +2049\.0001163482666\n +neighbour below +0x6800 +2048\n"
+            r" +neighbour above +0x6801",
         )
         self.assertRegex(text, r"result rounded to f32 +2049\n +stored as f16 +0x6800")
         self.assertIn("scale b rounded to f16", text)

@@ -1,5 +1,7 @@
 #include "tilecheck/engine/program.h"
 
+#include <algorithm>
+
 #include "graph/overlap.h"
 #include "graph/step.h"
 #include "graph/view.h"
@@ -33,8 +35,8 @@ void require_independent(const ComputeSet& set) {
 void Steps::append(Step step) { steps_.push_back(std::make_shared<Step>(std::move(step))); }
 
 void Program::add(const Program& body) {
-  const Body added = body.steps();  // The body may be this program.
-  steps_.insert(steps_.end(), added.begin(), added.end());
+  Body added = body.steps();  // A copy, since the body may be this program.
+  std::ranges::move(added, std::back_inserter(steps_));
 }
 
 void Program::add(const ComputeSet& set) {

@@ -124,7 +124,7 @@ void integer_to_f64(const Params&, Output out, const void* x, const void*, const
 template <class To>
 void f64_to_integer(const Params&, Output out, const void* x, const void*, const void*, size_t n) {
   const Doubles lowest = doubles(static_cast<double>(hwy::LimitsMin<To>()));
-  const Doubles beyond = doubles(2 * static_cast<double>(hwy::LimitsMax<To>() / 2 + 1));
+  const Doubles beyond = doubles(2 * static_cast<double>((hwy::LimitsMax<To>() >> 1) + 1));
   for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
     const Doubles v = load_at(kDoubles, x, i);
     const Doubles whole = hn::Trunc(hn::Max(hn::IfThenElseZero(hn::Lt(v, beyond), v), lowest));

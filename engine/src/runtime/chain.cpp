@@ -12,7 +12,7 @@ static_assert(std::endian::native == std::endian::little);
 
 bool keeps_codes(Format from, Format to, Overflow overflow) {
   if (is_float(from.type) || is_float(to.type)) {
-    return from == to && !(is_narrow_float(to.type) && overflow == Overflow::saturate_all);
+    return from == to && (!is_narrow_float(to.type) || overflow != Overflow::saturate_all);
   }
   return size_of(from.type) == size_of(to.type) && (from == to || to.type != Type::boolean);
 }

@@ -1,8 +1,9 @@
 #include "properties/generators/ops/steps.h"
 
 namespace tilecheck::properties::steps {
+namespace {
 
-Step add_bias(const Cell& cell, Builder& b) {
+Step draw_add_bias(const Cell& cell, Builder& b) {
   const Encoding encoding{cell.types[0]};
   const Shape shape = b.shape(2);
   const Array bias = b.values(encoding, {shape[1]}, encoding);
@@ -22,7 +23,7 @@ Step add_bias(const Cell& cell, Builder& b) {
   return step;
 }
 
-Step bias_grad(const Cell& cell, Builder& b) {
+Step draw_bias_grad(const Cell& cell, Builder& b) {
   const Encoding encoding{cell.types[0]};
   const Format& format = encoding.format();
   const Shape shape = b.shape(2);
@@ -44,5 +45,10 @@ Step bias_grad(const Cell& cell, Builder& b) {
   b.choose_overflow(step);
   return step;
 }
+
+}  // namespace
+
+OpGenerator add_bias() { return {repeated(types_where(is_arithmetic), 1), draw_add_bias}; }
+OpGenerator bias_grad() { return {repeated(types_where(is_arithmetic), 1), draw_bias_grad}; }
 
 }  // namespace tilecheck::properties::steps

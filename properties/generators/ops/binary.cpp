@@ -30,9 +30,7 @@ Step mixed_multiply(const Cell& cell, Builder& b) {
   return step;
 }
 
-}  // namespace
-
-Step binary(const Cell& cell, Builder& b) {
+Step draw_binary(const Cell& cell, Builder& b) {
   if (cell.types[0] != cell.types[1]) return mixed_multiply(cell, b);
   const Encoding encoding{cell.types[0]};
   const Shape shape = b.shape();
@@ -47,5 +45,16 @@ Step binary(const Cell& cell, Builder& b) {
   b.choose_overflow(step);
   return step;
 }
+
+}  // namespace
+
+OpGenerator add() { return {repeated(types_where(is_number), 2), draw_binary}; }
+OpGenerator subtract() { return {repeated(types_where(is_number), 2), draw_binary}; }
+OpGenerator multiply() {
+  return {
+      joined(repeated(types_where(is_number), 2), {{Type::f16, Type::f32}, {Type::f32, Type::f16}}),
+      draw_binary};
+}
+OpGenerator divide() { return {repeated(types_where(is_arithmetic), 2), draw_binary}; }
 
 }  // namespace tilecheck::properties::steps

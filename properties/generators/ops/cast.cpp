@@ -2,8 +2,9 @@
 #include "properties/generators/ops/steps.h"
 
 namespace tilecheck::properties::steps {
+namespace {
 
-Step cast(const Cell& cell, Builder& b) {
+Step draw_cast(const Cell& cell, Builder& b) {
   const Encoding from = b.encoding(cell.types[0]);
   const Encoding to = b.encoding(cell.types[1]);
   const Shape shape = b.shape();
@@ -13,7 +14,7 @@ Step cast(const Cell& cell, Builder& b) {
   return step;
 }
 
-Step fill(const Cell& cell, Builder& b) {
+Step draw_fill(const Cell& cell, Builder& b) {
   const Encoding to = b.encoding(cell.types[0]);
   Encoding from = to;
   if (is_float(to.type))
@@ -27,7 +28,7 @@ Step fill(const Cell& cell, Builder& b) {
   return step;
 }
 
-Step check_accuracy(const Cell& /*cell*/, Builder& b) {
+Step draw_check_accuracy(const Cell& /*cell*/, Builder& b) {
   const Shape shape = b.shape();
   Array x = b.values({Type::f32}, shape, {Type::f16});
   Prng& prng = b.draw().bulk();
@@ -40,5 +41,11 @@ Step check_accuracy(const Cell& /*cell*/, Builder& b) {
   b.choose_tolerance(step, x.size() > 0 ? x.value(0) : Real());
   return step;
 }
+
+}  // namespace
+
+OpGenerator cast() { return {pairs(types_where(), types_where()), draw_cast}; }
+OpGenerator fill() { return {repeated(types_where(), 1), draw_fill}; }
+OpGenerator check_accuracy() { return {{{Type::f32, Type::boolean}}, draw_check_accuracy}; }
 
 }  // namespace tilecheck::properties::steps

@@ -67,9 +67,7 @@ Array draw_counts_so_far(Builder& b, Type type, int64_t bins, int64_t elements) 
   return counts;
 }
 
-}  // namespace
-
-Step histogram(const Cell& cell, Builder& b) {
+Step draw_histogram(const Cell& cell, Builder& b) {
   Draw& draw = b.draw();
   const Encoding encoding = b.encoding(cell.types[0]);
   const bool absolute = b.has(Feature::absolute) && b.cycle(std::vector{false, true});
@@ -100,6 +98,14 @@ Step histogram(const Cell& cell, Builder& b) {
   if (absolute) step.arguments["absolute"] = true;
   if (accumulate) step.arguments["accumulate"] = true;
   return step;
+}
+
+}  // namespace
+
+OpGenerator histogram() {
+  return {pairs(types_where([](Type t) { return is_float(t) && t != Type::f64; }),
+                {Type::u32, Type::u64, Type::f32}),
+          draw_histogram};
 }
 
 }  // namespace tilecheck::properties::steps

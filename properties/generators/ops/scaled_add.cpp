@@ -26,9 +26,7 @@ Type draw_scale_type(Draw& draw, Type x) {
   return is_integer(x) || draw.one_in(3) ? x : Type::f32;
 }
 
-}  // namespace
-
-Step scaled_add(const Cell& cell, Builder& b) {
+Step draw_scaled_add(const Cell& cell, Builder& b) {
   Draw& draw = b.draw();
   const Encoding x_encoding{cell.types[0]};
   const Encoding y_encoding = b.encoding(cell.types[1]);
@@ -78,6 +76,14 @@ Step scaled_add(const Cell& cell, Builder& b) {
   b.choose_overflow(step);
   b.choose_tolerance(step, form.has_a && draw.one_in(2) ? a.value : b_scale.value);
   return step;
+}
+
+}  // namespace
+
+OpGenerator scaled_add() {
+  return {joined(pairs(types_where(is_arithmetic), types_where()),
+                 pairs(types_where(is_integer), types_where([](Type t) { return !is_float(t); }))),
+          draw_scaled_add};
 }
 
 }  // namespace tilecheck::properties::steps

@@ -2,8 +2,9 @@
 #include "properties/generators/ops/steps.h"
 
 namespace tilecheck::properties::steps {
+namespace {
 
-Step clamp(const Cell& cell, Builder& b) {
+Step draw_clamp(const Cell& cell, Builder& b) {
   const Encoding encoding{cell.types[0]};
   const Shape shape = b.shape();
   const bool scalar_bounds = b.cycle(std::vector{false, true});
@@ -32,7 +33,7 @@ Step clamp(const Cell& cell, Builder& b) {
            {"hi", b.broadcast_input("hi", hi)}}};
 }
 
-Step select(const Cell& cell, Builder& b) {
+Step draw_select(const Cell& cell, Builder& b) {
   const Encoding encoding = b.encoding(cell.types[0]);
   const Shape shape = b.shape();
   const int form =
@@ -47,12 +48,18 @@ Step select(const Cell& cell, Builder& b) {
                                                  b.draw().bulk()))}}};
 }
 
-Step copy(const Cell& cell, Builder& b) {
+Step draw_copy(const Cell& cell, Builder& b) {
   const Encoding encoding = b.encoding(cell.types[0]);
   const Shape shape = b.shape();
   return {Op::copy,
           {{"out", b.output("out", encoding, shape)},
            {"x", b.broadcast_input("x", b.values(encoding, shape, encoding))}}};
 }
+
+}  // namespace
+
+OpGenerator clamp() { return {repeated(types_where(is_number), 1), draw_clamp}; }
+OpGenerator select() { return {repeated(types_where(), 1), draw_select}; }
+OpGenerator copy() { return {repeated(types_where(), 1), draw_copy}; }
 
 }  // namespace tilecheck::properties::steps

@@ -5,8 +5,9 @@
 #include "reference/number_text.h"
 
 namespace tilecheck::properties::steps {
+namespace {
 
-Step variance(const Cell& cell, Builder& b) {
+Step draw_variance(const Cell& cell, Builder& b) {
   const Encoding from{cell.types[0]};
   const Encoding to{cell.types[1]};
   const bool tensor = b.has(Feature::tensor_scalar) && b.cycle(std::vector{false, true});
@@ -41,6 +42,15 @@ Step variance(const Cell& cell, Builder& b) {
   }
   b.choose_overflow(step);
   return step;
+}
+
+}  // namespace
+
+OpGenerator variance_to_inv_std_dev() {
+  return {pairs(types_where(is_arithmetic), types_where(is_arithmetic)), draw_variance};
+}
+OpGenerator inv_std_dev_to_variance() {
+  return {pairs(types_where(is_arithmetic), types_where(is_arithmetic)), draw_variance};
 }
 
 }  // namespace tilecheck::properties::steps
