@@ -32,13 +32,8 @@ std::optional<Evidence> evidence_from(const Verdict& verdict) {
   const std::vector<int64_t> indices = sample_of(verdict.wrong);
   Evidence evidence;
   if (is_element_wise(seen.call.step.op)) {
-    std::vector<Bits> codes;
-    for (const int64_t i : indices) {
-      codes.push_back(seen.actual.get(i));
-      evidence.errors.push_back(error_at(seen, i));
-    }
-    evidence.sample = {elements_of(seen.call, indices),
-                       Array::vector_of(seen.actual.encoding, codes)};
+    for (const int64_t i : indices) evidence.errors.push_back(error_at(seen, i));
+    evidence.sample = part_of(seen, indices);
   } else if (seen.call.input("x").bytes.size() <= kWholeEvidenceBytes) {
     evidence = {seen, {error_at(seen, indices.front())}};
   } else {

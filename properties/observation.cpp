@@ -27,6 +27,12 @@ Call elements_of(const Call& call, const std::vector<int64_t>& indices) {
   return part;
 }
 
+Observation part_of(const Observation& whole, const std::vector<int64_t>& indices) {
+  std::vector<Bits> codes;
+  for (const int64_t i : indices) codes.push_back(whole.actual.get(i));
+  return {elements_of(whole.call, indices), Array::vector_of(whole.actual.encoding, codes)};
+}
+
 Case plain_case(const Call& call) {
   Case result{.program = {call.step}};
   Step& step = result.program.front();

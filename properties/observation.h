@@ -19,6 +19,7 @@ bool is_element_wise(Op op);
 
 /// For an element-wise op, the call cut down to a vector of the chosen elements.
 Call elements_of(const Call& call, const std::vector<int64_t>& indices);
+Observation part_of(const Observation& whole, const std::vector<int64_t>& indices);
 
 /// A case that makes just this call, on contiguous tensors named after the parameters.
 Case plain_case(const Call& call);

@@ -8,6 +8,7 @@
 
 #include "reference/encoding.h"
 #include "reference/files.h"
+#include "reference/json_dialect.h"
 #include "reference/limits.h"
 #include "reference/number_text.h"
 
@@ -26,7 +27,9 @@ class TreeBuilder final : public Json::json_sax_t {
   bool number_integer(int64_t value) override { return value == 0 ? add_text("-0") : add(value); }
   bool number_unsigned(uint64_t value) override { return add(value); }
   bool number_float(double /*value*/, const std::string& text) override { return add_text(text); }
-  bool string(std::string& value) override { return add(std::move(value)); }
+  bool string(std::string& value) override {
+    return is_bare_number(value) ? add_text(value.substr(1)) : add(std::move(value));
+  }
   bool binary(Json::binary_t& /*value*/) override { return false; }
   bool start_object(size_t /*size*/) override { return open(Json::object()); }
   bool start_array(size_t /*size*/) override { return open(Json::array()); }
@@ -108,13 +111,14 @@ Field Field::parse(std::string_view text, std::string source) {
   auto document = std::make_shared<Document>(Document{std::move(source), nullptr});
   const auto build = [&](const auto& input) {
     TreeBuilder builder(document->root);
-    Json::sax_parse(input, &builder, Json::input_format_t::json, true, /*ignore_comments=*/true);
+    Json::sax_parse(in_standard_json(input), &builder, Json::input_format_t::json, true,
+                    /*ignore_comments=*/true);
   };
   try {
     if (text.starts_with("\xff\xfe")) {  // UTF-16, as Windows PowerShell's `>` writes.
       std::u16string units(text.size() / 2, u'\0');
       std::memcpy(units.data(), text.data(), 2 * units.size());
-      build(units);
+      build(std::u16string_view(units));
     } else {
       build(text);
     }

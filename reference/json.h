@@ -30,7 +30,7 @@ bool is_json_number(std::string_view text);
 /// source and the path. Numbers keep their text.
 class Field {
  public:
-  /// Accepts comments and a byte-order mark. Refuses a repeated key.
+  /// Accepts comments, a byte-order mark and what json_dialect.h lists. Refuses a repeated key.
   static Field parse(std::string_view text, std::string source);
   static Field load(const std::filesystem::path& path);
 

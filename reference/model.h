@@ -24,7 +24,7 @@ struct Model {
   enum class OverflowMode : uint8_t { requested, ieee, nan, saturate, saturate_all };
   enum class Tiny : uint8_t { after_rounding, before_rounding, when_stored };
   enum class Grouping : uint8_t { none, x_minus_ax_first, products_first, one_minus_a_first };
-  enum class Root : uint8_t { reciprocal, then_divide };
+  enum class Root : uint8_t { reciprocal, then_divide, estimate };
   enum class SumOrder : uint8_t { index, any };
   enum class ZeroSign : uint8_t { specified, positive, any };
   enum class ZeroScale : uint8_t { multiplies, skips };
@@ -68,7 +68,7 @@ struct Model {
 
   /// Whether it leaves some results open.
   bool is_loose() const {
-    return sum_order == SumOrder::any || zero_sign == ZeroSign::any ||
+    return sum_order == SumOrder::any || root == Root::estimate || zero_sign == ZeroSign::any ||
            out_of_range >= OutOfRange::nan_unspecified || no_such_value == NoSuchValue::unspecified;
   }
 

@@ -32,7 +32,7 @@ std::vector<Policy> all_policies() {
       policy<&Model::counter>("counter", precisions),
       policy<&Model::grouping>("grouping",
                                {"none", "x_minus_ax_first", "products_first", "one_minus_a_first"}),
-      policy<&Model::root>("root", {"reciprocal", "then_divide"}),
+      policy<&Model::root>("root", {"reciprocal", "then_divide", "estimate"}),
       policy<&Model::sum_order>("sum_order", {"index", "any"}),
       policy<&Model::rounding>("rounding",
                                {"nearest_even", "nearest_away", "toward_zero", "up", "down"}),

@@ -111,9 +111,10 @@ std::string error_summary(const CellFindings& result) {
     }
     const bool special = std::ranges::any_of(
         errors, [](const ErrorPoint& error) { return !std::isfinite(error.ulps); });
-    text = largest < 0 ? "Errors involve NaN or infinity"
-                       : fmt::format("Errors reach {:.3g} ULPs{}", largest,
-                                     special ? ", or involve NaN or infinity" : "");
+    text = largest == 0 && !special ? "Errors are in the sign of zero"
+           : largest < 0            ? "Errors involve NaN or infinity"
+                                    : fmt::format("Errors reach {:.3g} ULPs{}", largest,
+                                       special ? ", or involve NaN or infinity" : "");
     const int64_t edge = std::min(from_start, from_end);
     text += 4 * edge > longest
                 ? ", at any position. "

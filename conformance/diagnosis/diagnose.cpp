@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "conformance/diagnosis/candidates.h"
 #include "conformance/diagnosis/search.h"
@@ -61,13 +62,17 @@ class Investigation {
  private:
   const Cell& cell() const { return result_.cell; }
 
+  bool has_scalar() const {
+    const auto features = features_of(cell());
+    return cell().op == Op::scaled_add ||
+           std::ranges::count(features, Feature::tensor_scalar) > 0 ||
+           std::ranges::count(features, Feature::tolerance) > 0;
+  }
+
   /// Calls never made before. Ops with a scalar need many, since each has one value of it.
   std::vector<Call> fresh_calls(const Traits& when, int64_t length, int64_t times = 1) {
     const Op op = cell().op;
-    const bool has_scalar = op == Op::scaled_add ||
-                            std::ranges::count(features_of(cell()), Feature::tensor_scalar) > 0 ||
-                            std::ranges::count(features_of(cell()), Feature::tolerance) > 0;
-    const int64_t wanted = times * (op == Op::fill ? 160 : has_scalar ? 40 : 12);
+    const int64_t wanted = times * (op == Op::fill ? 160 : has_scalar() ? 40 : 12);
     std::vector<Call> calls;
     for (int64_t tries = 0; std::ssize(calls) < wanted && tries < 40 * wanted; ++tries, ++turn_) {
       Plan plan{features_,
@@ -94,8 +99,11 @@ class Investigation {
   std::optional<Model> confirmed(ModelSearch& search, const Observer& observer,
                                  const std::function<std::vector<Call>()>& fresh,
                                  const Model& base) {
+    std::optional<Model> model;
     for (int round = 0; round < kConfirmations; ++round) {
-      const std::optional<Model> model = search.simplest(base);
+      // One that has grown too long for a search from the base may be a step from the last.
+      const std::optional<Model> last = std::exchange(model, search.simplest(base));
+      if (!model && last) model = search.simplest(*last);
       if (!model) break;
       std::vector<Call> pool = fresh();
       const size_t first_batch = pool.size();
@@ -103,7 +111,9 @@ class Investigation {
       for (size_t i = 0; i < first_batch; i += thorough_ ? 1 : 4) chosen.insert(i);
       for (const Model& rival : search.rivals_of(*model)) {
         // One about as simple, such as the same step rounded twice, may differ on very few inputs.
-        const bool close = thorough_ && cost_of(rival) <= cost_of(*model) + kCloseCost;
+        // So may one more rounding in a formula that has some already.
+        const bool close = thorough_ && (cost_of(rival) <= cost_of(*model) + kCloseCost ||
+                                         (has_scalar() && *model != Model{}));
         const size_t reach = first_batch * (close ? kBatchesForCloseRivals : 1);
         for (size_t i = 0; i < reach; ++i) {
           if (i == pool.size()) std::ranges::move(fresh(), std::back_inserter(pool));
@@ -132,9 +142,7 @@ class Investigation {
           left.push_back(observation);
           break;
         }
-        left.push_back(
-            {elements_of(observation.call, {i}),
-             Array::vector_of(observation.actual.encoding, {observation.actual.get(i)})});
+        left.push_back(part_of(observation, {i}));
         if (left.size() >= 64) return left;
       }
     }
@@ -180,43 +188,54 @@ class Investigation {
         }
       }
       if (body.explains(*model)) break;
-      const std::optional<Model> refined = confirmed(body, contiguous, fresh, {});
+      std::optional<Model> refined = confirmed(body, contiguous, fresh, {});
+      if (!refined) refined = confirmed(body, contiguous, fresh, *model);
       if (!refined) break;
       model = refined;
       left = left_over(seen, when, {*model});
     }
 
     Account account{when, *model};
-    if (!left.empty() && !(is_element_wise(cell().op) && add_second_model(account, left, seen)))
-      result_.explained = false;
     if (left.empty() && model->out_of_range != Model::OutOfRange::saturate)
       add_open_path(account, seen);
+    for (const auto find_path : {find_second_path, find_broadcast_path}) {
+      if (left.empty() || !is_element_wise(cell().op)) break;
+      // Those left over may come from both paths, so a few are tried.
+      for (size_t i = 0; i < left.size(); i += left.size() / 4 + 1) {
+        const std::optional<SecondPath> path = find_path(backend_, left[i].call);
+        if (!path) continue;
+        add_path(account, *path, left);
+        break;
+      }
+      left = left_over(seen, when, account.models());
+    }
+    if (!left.empty()) result_.explained = false;
     result_.accounts.push_back(std::move(account));
   }
 
-  bool add_second_model(Account& account, const std::vector<Observation>& left,
-                        const std::vector<Observation>& seen) {
-    const std::optional<SecondPath> path = find_second_path(backend_, left.front().call);
-    if (!path) return false;
-    // Calls that lie wholly on the second path.
-    const int64_t length = path->strided      ? kPlainLength
-                           : path->width != 0 ? path->width - 1
-                                              : path->last;
-    const Observer observer = [&](const Call& call) {
-      return path->strided ? observe_strided(backend_, call) : observe(backend_, call);
+  void add_path(Account& account, const SecondPath& path, const std::vector<Observation>& left) {
+    // Only results of that path are observed.
+    const int64_t length = path.broadcast    ? kRaggedLength
+                           : path.strided    ? kPlainLength
+                           : path.width != 0 ? path.width - 1
+                                             : path.last;
+    const Observer observer = [&](const Call& call) -> std::optional<Observation> {
+      if (!path.broadcast)
+        return path.strided ? observe_strided(backend_, call) : observe(backend_, call);
+      const std::optional<Observation> seen = observe_broadcast(backend_, call);
+      if (!seen) return std::nullopt;
+      return part_of(*seen, rejected(*seen, {{account.model}}));
     };
     const auto fresh = [&] {
-      return fresh_calls(account.when, length, std::clamp<int64_t>(64 / length, 1, 16));
+      return fresh_calls(account.when, length,
+                         path.broadcast ? 4 : std::clamp<int64_t>(64 / length, 1, 16));
     };
 
     ModelSearch second(cell());
-    for (const Observation& odd : left) second.add(odd);
+    for (const Observation& odd : left) show(second, observer, repeated(odd.call, length));
     for (const Call& call : fresh()) show(second, observer, call);
     const std::optional<Model> model = confirmed(second, observer, fresh, account.model);
-    if (!model) return false;
-    account.second_model = model;
-    account.second_path = path;
-    return left_over(seen, account.when, {account.model, *model}).empty();
+    if (model && *model != account.model) account.other_paths.push_back({path, model});
   }
 
   /// Results that a model leaves open may still follow the position.
@@ -235,7 +254,8 @@ class Investigation {
     for (int64_t i = 0; body && i < std::ssize(open); ++i) {
       const auto alone = observe(backend_, elements_of(all, {i}));
       if (!alone || alone->actual.get(0) == body->actual.get(i)) continue;
-      account.second_path = find_second_path(backend_, alone->call);
+      if (const auto path = find_second_path(backend_, alone->call))
+        account.other_paths.push_back({*path});
       return;
     }
   }

@@ -19,11 +19,10 @@ std::string phrases_text(const Phrases& phrases, std::string_view separator) {
 
 Phrases phrases_of(const Account& account, const Cell& cell) {
   Phrases phrases = departures_of(account.model, cell);
-  if (account.second_path) {
-    phrases.push_back(account.second_path->around(
-        account.second_model
-            ? phrases_text(departures_of(*account.second_model, cell, account.model), " and ")
-            : "they differ from the body's"));
+  for (const auto& [where, model] : account.other_paths) {
+    phrases.push_back(
+        where.around(model ? phrases_text(departures_of(*model, cell, account.model), " and ")
+                           : "they differ from the body's"));
   }
   return phrases;
 }
@@ -65,10 +64,15 @@ std::map<std::string, std::vector<std::string>> conditions_of(const Cell& cell) 
   return when;
 }
 
-bool Diagnosis::is_exact() const {
-  return std::ranges::all_of(
-      accounts, [](const Account& a) { return a.model == Model{} && !a.second_model; });
+std::vector<Model> Account::models() const {
+  std::vector<Model> all{model};
+  for (const OtherPath& path : other_paths) {
+    if (path.model) all.push_back(*path.model);
+  }
+  return all;
 }
+
+bool Diagnosis::is_exact() const { return std::ranges::all_of(accounts, &Account::is_exact); }
 
 // What holds in every form comes first, and then what holds only in some.
 std::string Diagnosis::sentence() const {
@@ -95,13 +99,12 @@ std::string Diagnosis::sentence() const {
 std::vector<Clause> Diagnosis::clauses() const {
   std::vector<Clause> result;
   for (const Account& account : accounts) {
-    if (account.model == Model{} && !account.second_model) continue;
+    if (account.is_exact()) continue;
     Clause& clause = result.emplace_back(
         Clause{phrases_text(phrases_of(account, cell), "; "), {cell.op}, conditions_of(cell)});
     for (const auto& [key, value] : account.when) clause.when[key] = {value};
-    clause.allow = {choices_of(account.model)};
-    if (account.second_model) clause.allow.push_back(choices_of(*account.second_model));
-    if (account.second_model || account.model.is_loose()) clause.layout_independent = false;
+    std::ranges::transform(account.models(), std::back_inserter(clause.allow), choices_of);
+    if (clause.allow.size() > 1 || account.model.is_loose()) clause.layout_independent = false;
   }
   return result;
 }

@@ -9,12 +9,20 @@
 
 namespace tilecheck::conformance {
 
+struct OtherPath {
+  SecondPath where;
+  std::optional<Model> model;  // None where results that are left open differ.
+};
+
 /// What a backend does in some of a cell's forms.
 struct Account {
   Traits when;  // Empty: in all.
   Model model;
-  std::optional<Model> second_model;
-  std::optional<SecondPath> second_path;  // With no second model: where open results differ.
+  std::vector<OtherPath> other_paths;
+
+  /// Those of all its paths.
+  std::vector<Model> models() const;
+  bool is_exact() const { return models() == std::vector{Model{}}; }
 };
 
 struct Diagnosis {

@@ -19,9 +19,18 @@ std::optional<std::vector<int64_t>> others_in(const std::optional<Observation>& 
   return differences(uniform, seen->actual);
 }
 
+/// Runs a call as a case that lays its operands out some other way.
+std::optional<Observation> observe_as(Backend& backend, const Call& call, const Case& laid_out) {
+  const Outcome outcome = backend.run(laid_out);
+  if (outcome.status != Outcome::Status::ran) return std::nullopt;
+  const View& written = laid_out.program.front().view(definition_of(call.step.op).written());
+  return Observation{call, Placement::of(written, laid_out.tensors).gather(outcome.tensors)};
+}
+
 }  // namespace
 
 std::string SecondPath::around(const std::string& clause) const {
+  if (broadcast) return "in some elements of a call whose y is broadcast, " + clause;
   if (width == 0 && last == 0) return "in strided views " + clause;
   const std::string where = width != 0  ? fmt::format("(length mod {}) elements", width)
                             : last == 1 ? "element"
@@ -44,11 +53,26 @@ std::optional<Observation> observe_strided(Backend& backend, const Call& call) {
     if (view == nullptr || spread.tensors[view->tensor].array.size() != std::ssize(twice)) continue;
     view->transforms = {{Transform::Kind::slice, 0, 0, std::ssize(twice), 2}};
   }
-  const Outcome outcome = backend.run(spread);
-  if (outcome.status != Outcome::Status::ran) return std::nullopt;
-  return Observation{call,
-                     Placement::of(step.view(definition_of(step.op).written()), spread.tensors)
-                         .gather(outcome.tensors)};
+  return observe_as(backend, call, spread);
+}
+
+std::optional<Observation> observe_broadcast(Backend& backend, Call call) {
+  if (!call.inputs.contains("y") || call.input("y").size() == 0) return std::nullopt;
+  Array& y = call.inputs["y"];
+  y.fill(y.get(0));
+  Case shared = plain_case(call);
+  View& view = std::get<View>(shared.program.front().arguments["y"]);
+  shared.tensors[view.tensor].array = Array::vector_of(y.encoding, {y.get(0)});
+  view.transforms = {{.kind = Transform::Kind::broadcast, .dims = y.shape}};
+  return observe_as(backend, call, shared);
+}
+
+std::optional<SecondPath> find_broadcast_path(Backend& backend, const Call& single) {
+  const auto body = observe(backend, repeated(single, kAllWidths));
+  if (!body) return std::nullopt;
+  const auto others =
+      others_in(observe_broadcast(backend, repeated(single, kRaggedLength)), body->actual.get(0));
+  return others && !others->empty() ? std::optional(SecondPath{.broadcast = true}) : std::nullopt;
 }
 
 std::optional<SecondPath> find_second_path(Backend& backend, const Call& single) {

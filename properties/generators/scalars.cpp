@@ -34,7 +34,7 @@ Constant draw_scale_near_f16(Draw& draw) {
 }
 
 Constant draw_float_scale(Draw& draw) {
-  switch (draw.weighted({4, 4, 3, 4, 3, 2, 2, 1})) {
+  switch (draw.weighted({4, 4, 3, 4, 3, 2, 2, 2, 1})) {
     case 0:
       return Constant::parse(draw.pick({"0", "-0", "1", "1", "-1", "2", "-2", "0.5", "3"}));
     case 1:
@@ -54,6 +54,8 @@ Constant draw_float_scale(Draw& draw) {
                           2 - bits};
       return Constant::of(nearest(midpoint / Real::of(draw.pick({3, 3, 5, 7, 15})), Type::f32));
     }
+    case 7:  // Products leave the range of f32, even those of the narrowest types.
+      return Constant::parse(draw.pick({"3e38", "-3e38", "2e-38", "-1.3e-38", "-1e-40"}));
     default:
       return Constant::parse(
           draw.pick({"inf", "-inf", "nan", "1e-40", "1e39", "1.0000000596046447753906250001"}));

@@ -210,7 +210,11 @@ void aim(Array& operand, const Relation& relation, Encoding out, Prng& prng) {
     if (relation.additive && mode <= 3) {  // Cancel wholly, or partly, or stay of a size.
       result *= mode == 1 ? 0 : static_cast<double>(take(choice, 12)) / 1024 - 2;
     }
-    if (result != 0) {
+    if (mode == 5 && take(choice, 1) == 0) {  // Just short of normal, where kernels start to flush.
+      const double short_by =
+          std::ldexp(static_cast<double>(take(choice, 3)), -format.fraction_bits - 3);
+      result = std::copysign(std::ldexp(1 - short_by, format.min_exponent()), result);
+    } else if (result != 0) {
       const double gap = std::ldexp(1, quantum_of(format, std::ilogb(result)));
       const double steps = mode == 4 ? static_cast<double>(take(choice, 3)) - 4 : 0;
       result = (std::floor(result / gap) + 0.5 + steps) * gap;

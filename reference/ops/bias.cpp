@@ -28,14 +28,19 @@ Element bind_add_bias(const Call& call, Arithmetic& m) {
 }
 
 /// Allows what summing n terms at a precision can give in any order: each of the n - 1 additions
-/// is off by at most one unit in the last place of the sum of magnitudes.
+/// is off by at most one unit in the last place of the sum of magnitudes, or by a flushed
+/// subnormal.
 void allow_any_order(const Real& sum, const Real& magnitudes, int64_t n, const Format& format,
-                     Latitude& latitude) {
+                     Arithmetic& m) {
+  Latitude& latitude = m.latitude();
   if (!(magnitudes < Real::power_of_two(format.max_exponent()))) {
     latitude.anything = true;  // Some order may overflow.
     return;
   }
-  const Real error = Real::of(n - 1) * magnitudes * Real::power_of_two(-format.fraction_bits);
+  Real each = magnitudes * Real::power_of_two(-format.fraction_bits);
+  if (m.model().flush_results != Flush::none)
+    each = each + Real::power_of_two(format_of(Type::f32).min_exponent());
+  const Real error = Real::of(n - 1) * each;
   latitude.interval = {sum - error, sum + error};
 }
 
@@ -55,7 +60,7 @@ Element bind_bias_grad(const Call& call, Arithmetic& m) {
     const Bits code = m.store(sum, channel);
     if (any_order && n > 1 && !sum.is_nan()) {
       const Type type = m.type_of(m.model().steps).value_or(Type::f32);
-      allow_any_order(sum, finite_magnitudes, n, format_of(type), m.latitude());
+      allow_any_order(sum, finite_magnitudes, n, format_of(type), m);
     }
     return code;
   };

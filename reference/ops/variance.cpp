@@ -33,8 +33,16 @@ Real inv_std_dev(const Real& x, const Real& epsilon, Arithmetic& m) {
   const Real sum = m.round(x + epsilon, steps, "x + epsilon");
   // Computed in steps, 1 / sqrt(-0) is IEEE's -inf.
   if (sum.is_zero()) return Real::infinity(sum.negative && m.type_of(steps));
-  if (m.model().root == Model::Root::reciprocal) return reciprocal_root(sum);
-  return Real::of(1) / m.round(square_root(sum), m.type_of(steps) ? steps : Precision::f32, "root");
+  if (m.model().root == Model::Root::then_divide) {
+    return Real::of(1) /
+           m.round(square_root(sum), m.type_of(steps) ? steps : Precision::f32, "root");
+  }
+  Real root = reciprocal_root(sum);
+  if (m.model().root == Model::Root::estimate && root.is_finite()) {
+    const Real error = root * Real::power_of_two(-22);
+    m.latitude().interval = {root - error, root + error};
+  }
+  return root;
 }
 
 Real variance(const Real& x, const Real& epsilon, Arithmetic& m) {
@@ -49,8 +57,8 @@ Real variance(const Real& x, const Real& epsilon, Arithmetic& m) {
 
 template <Real (*Convert)(const Real&, const Real&, Arithmetic&)>
 Element bind_variance(const Call& call, Arithmetic& m) {
-  const Real given = m.operand(finite_epsilon(call.scalar("epsilon")), {Type::f32});
-  return [&m, &x = call.input("x"), epsilon = m.round(given, m.model().b, "epsilon")](int64_t i) {
+  const Real given = m.round(finite_epsilon(call.scalar("epsilon")), m.model().b, "epsilon");
+  return [&m, &x = call.input("x"), epsilon = m.operand(given, {Type::f32})](int64_t i) {
     return m.store(Convert(m.read(x, i), epsilon, m), i);
   };
 }

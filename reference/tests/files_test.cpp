@@ -29,6 +29,7 @@ TEST(CaseFile, OrdinarySpellingsReadAlike) {
       const char* text :
       {R"({"type": "f16", "shape": [2, 2], "values": [1.5, -0, "inf", "nan"]})",
        R"({"type": "float16", "shape": [2, 2], "values": [[15e-1, -0.0], ["Infinity", "NaN"]]})",
+       R"({"type": "f16", "values": [[1.5, -0.0,], [Infinity, NaN], /* ", */ ], })",
        R"({"type": "torch.half", "values": [["0x1.8p0", "-0"], ["+inf", "nan"]]})",
        R"({"type": "F16", "shape": [2.0, 2], "bits": ["0X3E00", "0x8000", "7C00", "0x7e00"]})",
        ("{ // a comment\r\n\"type\": \"half\", /* another */ \"shape\": [2, 2],\r\n"
@@ -39,6 +40,8 @@ TEST(CaseFile, OrdinarySpellingsReadAlike) {
       with_tensor(R"({"type": "float8_e4m3fn", "shape": [3], "scale": -1, "values": [1]})");
   EXPECT_EQ(parsed(plain).tensors[0].array,
             Array::vector_of({Type::e4m3fn, -1}, {0x40, 0x40, 0x40}));
+  EXPECT_EQ(parsed(R"({"note": "NaN,] \" NaN", "tensors": {}, "program": []})").note,
+            "NaN,] \" NaN");
   std::string utf16 = "\xff\xfe";
   for (const char c : plain) utf16 += {c, '\0'};
   EXPECT_EQ(parsed(utf16), parsed(plain));

@@ -282,6 +282,16 @@ HWY_INLINE Doubles upper_doubles(Floats v) {
 }
 #endif
 
+// -a * b - c. On NEON Highway's own negates after rounding, which shows when rounding upward.
+template <class V>
+HWY_INLINE V negated_multiply_add(V a, V b, V c) {
+#if HWY_ARCH_X86
+  return hn::NegMulSub(a, b, c);
+#else
+  return hn::NegMulAdd(a, b, hn::Neg(c));
+#endif
+}
+
 // A value rounded to odd, from the value and its negation, both rounded upward. Those are its two
 // neighbours, and the first has the right sign if it is zero.
 template <class D>

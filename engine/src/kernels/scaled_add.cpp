@@ -89,7 +89,7 @@ HWY_FLATTEN void add_scaled_to_f32(const Params& params, Output out, const void*
 
 // While rounding upward.
 HWY_INLINE Floats multiply_add_to_odd(Floats b, Floats y, Floats x) {
-  return odd_of(kFloats, hn::MulAdd(b, y, x), hn::NegMulSub(b, y, x));
+  return odd_of(kFloats, hn::MulAdd(b, y, x), negated_multiply_add(b, y, x));
 }
 
 template <class X, class Y>
@@ -162,8 +162,9 @@ struct NarrowSum {
     const Doubles low_y = lower_doubles(ys);
     const Doubles high_y = upper_doubles(ys);
     const Doubles bs = doubles(b.whole);
-    return odd_of(kFloats, demote(hn::MulAdd(bs, low_y, low_x), hn::MulAdd(bs, high_y, high_x)),
-                  demote(hn::NegMulSub(bs, low_y, low_x), hn::NegMulSub(bs, high_y, high_x)));
+    return odd_of(
+        kFloats, demote(hn::MulAdd(bs, low_y, low_x), hn::MulAdd(bs, high_y, high_x)),
+        demote(negated_multiply_add(bs, low_y, low_x), negated_multiply_add(bs, high_y, high_x)));
   }
 
   SplitScale a;

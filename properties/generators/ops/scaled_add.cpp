@@ -1,3 +1,6 @@
+#include <bit>
+#include <cmath>
+
 #include "properties/generators/ops/steps.h"
 #include "properties/generators/scalars.h"
 #include "reference/number_text.h"
@@ -26,6 +29,21 @@ Type draw_scale_type(Draw& draw, Type x) {
   return is_integer(x) || draw.one_in(3) ? x : Type::f32;
 }
 
+/// The scale of y that all but cancels a pair of elements, which is then repeated. What is left is
+/// smaller than any intermediate rounding, even where x and y have too few bits to be aimed.
+std::optional<Real> cancelling_scale(Array& x, Array& y, double of_x) {
+  for (int64_t pair = 0; pair < std::min<int64_t>(x.size(), 64); ++pair) {
+    const double scale = -of_x * double_at(x, pair) / double_at(y, pair);
+    if (std::isnan(scale) || std::abs(scale) < 0x1p-100 || std::abs(scale) > 0x1p100) continue;
+    for (int64_t i = pair; i < x.size(); i += 7) {
+      x.set(i, x.get(pair));
+      y.set(i, y.get(pair));
+    }
+    return nearest(decode(std::bit_cast<Bits>(scale), {Type::f64}), Type::f32);
+  }
+  return std::nullopt;
+}
+
 Step draw_scaled_add(const Cell& cell, Builder& b) {
   Draw& draw = b.draw();
   const Encoding x_encoding{cell.types[0]};
@@ -39,7 +57,7 @@ Step draw_scaled_add(const Cell& cell, Builder& b) {
     return selectable ? draw_scale_near_f16(draw) : draw_float_scale(draw);
   };
   const Constant a = form.has_a ? draw_scale() : Constant::of(1);
-  const Constant b_scale = draw_scale();
+  Constant b_scale = draw_scale();
 
   const Shape shape = b.shape();
   Array x = b.values(x_encoding, shape, x_encoding);
@@ -54,13 +72,17 @@ Step draw_scaled_add(const Cell& cell, Builder& b) {
       return {[scale](int64_t /*i*/, double v) { return scale * v; },
               [scale](int64_t /*i*/, double r) { return r / scale; }};
     };
-    // Mostly the sum is aimed at, and now and then one of the products.
-    const int64_t target = b.plan().first_visit ? 0 : draw.between(0, 7);
+    // Mostly the sum is aimed at, and now and then one of the products or the scale.
+    const int64_t target = b.plan().first_visit ? 0 : draw.between(0, 8);
     if (target == 6 && form.has_a) b.aim(x, product(a_value), {draw.pick({Type::f16, Type::bf16})});
     const Relation sum{
         [&](int64_t i, double v) { return of_x * double_at(x, i) + of_y * v; },
         [&](int64_t i, double result) { return (result - of_x * double_at(x, i)) / of_y; }, true};
-    b.aim(y, target == 7 ? product(of_y) : sum, x_encoding);
+    if (target != 8) {
+      b.aim(y, target == 7 ? product(of_y) : sum, x_encoding);
+    } else if (const auto scale = cancelling_scale(x, y, of_x)) {
+      b_scale = Constant::of(form.name == "subtract" ? -*scale : *scale);
+    }
   }
 
   Step step{Op::scaled_add, {{"x", b.output("x", x)}, {"b", b_scale}}};
