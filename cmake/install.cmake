@@ -44,6 +44,7 @@ install(FILES ${PROJECT_BINARY_DIR}/tilecheck-config.cmake
               ${PROJECT_BINARY_DIR}/tilecheck-config-version.cmake DESTINATION ${package_folder})
 
 install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 # Code from these is compiled in, and their licences ask that the notice go with it.
 foreach(package libcli11-dev libfmt-dev libhwy-dev librapidcheck-dev nlohmann-json3-dev)

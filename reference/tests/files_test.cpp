@@ -75,7 +75,7 @@ TEST(CaseFile, ErrorsNameThePlaceAndTheFix) {
        "shape:", "rank of at most 16"},
       {std::string(100000, '['), "test.json:", "64 levels"},
       {R"({"format": 2})", "format:", "a later tilecheck"},
-      {"{\n\"format\": 1,\n}", "test.json:", "line 3"},
+      {"{\n\"format\": 1\n]", "test.json:", "line 3"},
   };
   for (const auto& error : errors) {
     EXPECT_THAT([&] { parsed(error[0]); },

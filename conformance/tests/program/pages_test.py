@@ -17,7 +17,7 @@ BLOCK = re.compile(r"^```(\w+) ?(\S*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 class PagesTest(ProgramTest):
     def follow(self, page):
-        for name in ("conformance", "examples"):
+        for name in ("conformance", "corpus", "examples"):
             (self.folder / name).symlink_to(SOURCE / name)
         (self.folder / "build").symlink_to(BUILD)
         self.environment["PATH"] = f"{Path(sys.executable).parent}:{self.environment['PATH']}"
@@ -54,6 +54,18 @@ class PagesTest(ProgramTest):
             self.assertTrue(
                 re.fullmatch(pattern, done.stdout, re.DOTALL), f"$ {command}\n{done.stdout}"
             )
+
+    def test_readme(self):
+        self.follow("README.md")
+
+    def test_cases(self):
+        self.follow("docs/cases.md")
+
+    def test_checking(self):
+        self.follow("docs/checking.md")
+
+    def test_contracts(self):
+        self.follow("docs/contracts.md")
 
     def test_tutorial(self):
         self.follow("docs/tutorial.md")
