@@ -37,7 +37,16 @@ std::optional<Model> ModelSearch::first_of(const std::vector<Model>& candidates)
   return found == candidates.end() ? std::nullopt : std::optional(*found);
 }
 
+// A processor's mode flushes inputs and results alike, and few results may show one of the two.
 std::optional<Model> ModelSearch::simplest(const Model& base) {
+  const std::optional<Model> model = cheapest(base);
+  if (!model || std::max(model->flush_inputs, model->flush_results) != Flush::wide) return model;
+  Model both = *model;
+  both.flush_inputs = both.flush_results = Flush::wide;
+  return explains(both) ? both : model;
+}
+
+std::optional<Model> ModelSearch::cheapest(const Model& base) {
   if (explains(base)) return base;
   std::optional<Model> best;
   // A model that leaves results open stands only if no tighter one, however long, fits.

@@ -30,6 +30,7 @@ class ModelSearch {
     int64_t index;
   };
 
+  std::optional<Model> cheapest(const Model& base);
   std::optional<Model> first_of(const std::vector<Model>& candidates);
 
   Cell cell_;

@@ -57,8 +57,8 @@ Real variance(const Real& x, const Real& epsilon, Arithmetic& m) {
 
 template <Real (*Convert)(const Real&, const Real&, Arithmetic&)>
 Element bind_variance(const Call& call, Arithmetic& m) {
-  const Real given = m.round(finite_epsilon(call.scalar("epsilon")), m.model().b, "epsilon");
-  return [&m, &x = call.input("x"), epsilon = m.operand(given, {Type::f32})](int64_t i) {
+  const Real given = m.operand(finite_epsilon(call.scalar("epsilon")), {Type::f32});
+  return [&m, &x = call.input("x"), epsilon = m.round(given, m.model().b, "epsilon")](int64_t i) {
     return m.store(Convert(m.read(x, i), epsilon, m), i);
   };
 }
