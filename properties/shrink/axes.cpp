@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "properties/observation.h"
 #include "properties/shrink/passes.h"
 
 namespace tilecheck::properties {
@@ -183,6 +184,17 @@ std::vector<std::pair<int64_t, int64_t>> ranges_in(int64_t extent) {
   return ranges;
 }
 
+/// A reduction may need a few elements from anywhere.
+std::vector<std::pair<int64_t, int64_t>> inner_ranges(int64_t extent) {
+  constexpr int64_t kMostParts = 32;
+  std::vector<std::pair<int64_t, int64_t>> ranges;
+  for (int64_t length = extent / 4; length > 0 && length * kMostParts >= extent; length /= 2) {
+    for (int64_t begin = 0; begin + length <= extent; begin += length)
+      ranges.emplace_back(begin, begin + length);
+  }
+  return ranges;
+}
+
 }  // namespace
 
 bool shorter_axes(const Failing& failing, const Offer& offer) {
@@ -192,7 +204,10 @@ bool shorter_axes(const Failing& failing, const Offer& offer) {
 
   const std::vector<Dimension> dimensions = dimensions_of(*step, Cutter(program));
   for (const Dimension& dimension : dimensions) {
-    for (const auto& [begin, end] : ranges_in(dimension.extent)) {
+    auto ranges = ranges_in(dimension.extent);
+    if (!is_element_wise(step->op))
+      std::ranges::copy(inner_ranges(dimension.extent), std::back_inserter(ranges));
+    for (const auto& [begin, end] : ranges) {
       std::optional<Case> candidate = cut_from(program, dimension, begin, end);
       if (!candidate) break;
       if (offer(*std::move(candidate))) return true;
@@ -203,11 +218,40 @@ bool shorter_axes(const Failing& failing, const Offer& offer) {
     const int64_t extent = dimensions[d].extent;
     for (const int64_t kept : {int64_t{2}, extent / 2, extent - 1}) {
       if (dimensions[d + 1].extent != extent || kept < 2 || kept >= extent) continue;
-      std::optional<Case> candidate = cut_from(program, dimensions[d], kept, extent);
-      if (candidate && has_valid_views(*only_op(*candidate), *candidate))
-        candidate = cut_from(*candidate, dimensions[d + 1], kept, extent);
-      if (candidate && offer(*std::move(candidate))) return true;
+      for (const int64_t begin : {kept, int64_t{0}}) {
+        const int64_t end = begin + extent - kept;
+        std::optional<Case> candidate = cut_from(program, dimensions[d], begin, end);
+        if (candidate && has_valid_views(*only_op(*candidate), *candidate))
+          candidate = cut_from(*candidate, dimensions[d + 1], begin, end);
+        if (candidate && offer(*std::move(candidate))) return true;
+      }
     }
+  }
+  return false;
+}
+
+bool without_reshapes(const Failing& failing, const Offer& offer) {
+  const Case& program = failing.program;
+  const Step* step = only_op(program);
+  if (step == nullptr || !is_element_wise(step->op) || !has_valid_views(*step, program))
+    return false;
+  const Cutter cutter(program);
+  for (const auto& [name, argument] : step->arguments) {
+    const auto* view = std::get_if<View>(&argument);
+    if (view == nullptr || view->transforms.empty()) continue;
+    if (view->transforms.back().kind != Kind::reshape &&
+        view->transforms.back().kind != Kind::flatten)
+      continue;
+    // The plain operands take the shape that this one had, which cuts can then go through.
+    Case edited = program;
+    View& undone = std::get<View>(only_op(edited)->arguments[name]);
+    undone.transforms.pop_back();
+    for_each_operand(program.program, [&](const View& other) {
+      if (other.transforms.empty() && cutter.shape_of(other) == cutter.shape_of(*view)) {
+        edited.tensors[other.tensor].array.shape = cutter.shape_of(undone);
+      }
+    });
+    if (offer(std::move(edited))) return true;
   }
   return false;
 }

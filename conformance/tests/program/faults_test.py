@@ -57,6 +57,27 @@ class Faults(ProgramTest):
             "f32-arithmetic",
         )
 
+    def test_a_path_taken_only_for_a_broadcast_operand(self):
+        kernel = self.write(
+            "kernel.py",
+            """
+            import numpy as np
+
+            def multiply(x, y):
+                if x.dtype != np.float16 or y.dtype != np.float16:
+                    raise NotImplementedError
+                product = np.array(x * y)
+                if y.ndim == 1 and y.strides == (0,):
+                    part = product[1::3]
+                    part[part == 0] = 0
+                return product
+            """,
+        )
+        (failure,) = self.fuzz(1, kernel, cases=1500)["failures"]
+        self.assertEqual(
+            failure["cause"], "in some elements of a call whose y is broadcast, gives +0 for -0"
+        )
+
     def test_jobs_do_not_change_what_is_found(self):
         run = ("fuzz", "--backend", "mutant:tail-truncates", "--seed", 7, "--cases", 2500)
         self.assertEqual(
