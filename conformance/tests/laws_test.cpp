@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <cfenv>
+#include <numeric>
 
 #if defined(__x86_64__)
 #include <xmmintrin.h>
@@ -71,6 +72,23 @@ TEST(Engine, AgreesOnProgramsOfAllOps) {
   expect_law(all_ops(), true, 2000, [](const Case& program) {
     RC_ASSERT(complaint_about(program, the_engine()).empty());
   });
+}
+
+// An estimate that is trusted too far is wrong for a few codes only, and which depends on epsilon.
+TEST(Engine, ConvertsEvery16BitVariance) {
+  std::vector<Bits> codes(1 << 16);
+  std::iota(codes.begin(), codes.end(), 0);
+  for (const Op op : {Op::variance_to_inv_std_dev, Op::inv_std_dev_to_variance}) {
+    for (const Type type : {Type::f16, Type::bf16}) {
+      for (const char* epsilon : {"0", "1e-40", "1e-12", "1e-5", "1e-3", "-0.3", "1", "1e29"}) {
+        const Case program = {
+            .tensors = {{"x", Array::vector_of({type}, codes)}},
+            .program = {
+                {op, {{"x", View{}}, {"epsilon", Constant::parse(epsilon)}, {"out", View{}}}}}};
+        EXPECT_EQ(complaint_about(program, the_engine()), "") << epsilon;
+      }
+    }
+  }
 }
 
 TEST(Corpus, PassesOnTheReferenceAndOnEachInstructionSet) {

@@ -16,7 +16,7 @@ namespace tilecheck::engine::HWY_NAMESPACE {
 // Each class below is made from a Codec and has some of these members:
 //
 //   Floats load(array, i, k)          Vector k of the granule that starts at element i.
-//   void store(array, i, v0 ... v3)   That granule.
+//   void store(array, i, v0 ... v3)   That granule. Some are quicker if told that none is a tie.
 //   Ints differ(low, high)            Not zero if the two are stored differently. NaN may go either
 //                                     way.
 
@@ -264,14 +264,18 @@ struct AllBf16 : Stateless<uint16_t> {
 
   static HWY_INLINE Ints differ(Floats low, Floats high) { return IeeeBf16::differ(low, high); }
 
-  static HWY_INLINE void store_pairs(Output array, size_t i, Floats even, Floats odd) {
-    const hn::Repartition<uint16_t, Tag<int32_t>> d;
-    const auto low = hn::BitCast(d, hn::ShiftRight<16>(round_upper_half(bits_of(even))));
-    store_at(d, array, i, hn::OddEven(hn::BitCast(d, round_upper_half(bits_of(odd))), low));
-  }
+  template <bool kMayTie = true>
   static HWY_INLINE void store(Output array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
-    store_pairs(array, i, v0, v1);
-    store_pairs(array, start_of(i, 2), v2, v3);
+    const hn::Repartition<uint16_t, Tag<int32_t>> d;
+    const auto round = [](Floats v) TILECHECK_INLINED {
+      return kMayTie ? round_upper_half(bits_of(v)) : hn::Add(bits_of(v), ints(0x8000));
+    };
+    const auto pairs = [&](Floats even, Floats odd) TILECHECK_INLINED {
+      return hn::OddEven(hn::BitCast(d, round(odd)),
+                         hn::BitCast(d, hn::ShiftRight<16>(round(even))));
+    };
+    store_at(d, array, i, pairs(v0, v1));
+    store_at(d, array, start_of(i, 2), pairs(v2, v3));
   }
 };
 #endif
@@ -291,6 +295,7 @@ struct IeeeF16 : Stateless<uint16_t> {
     return hn::BitCast(kInts,
                        hn::ZeroExtendVector(Tag<int16_t>(), hn::Xor(round(low), round(high))));
   }
+  template <bool kMayTie = true>
   static HWY_INLINE void store(Output array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
     const hn::Rebind<int16_t, Tag<float>> d;
     store_at(d, array, start_of(i, 0), round(v0));

@@ -1,5 +1,6 @@
 // The conversions between a variance and an inverse standard deviation.
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -24,6 +25,9 @@ HWY_INLINE Ints outside(Floats v, float bound) {
 // Each has an estimate within four last places of f64, and the side of a point that the exact
 // result lies on. `bound` needs fused multiply-adds. In the lanes that it does not flag, it gives
 // two f32s: the exact result lies strictly between them or, if kFine, rounds to one between them.
+//
+// `rough` is for an x of 16 bits. It is off by less than kSlack + 1 last places of f32, and at
+// least `least_result`, while `argument` is from kLeastArgument to `greatest_argument`.
 struct ToInvStdDev {
   static HWY_INLINE Doubles estimate(Doubles x, Doubles epsilon) {
     // Adding zero makes a zero sum positive.
@@ -50,6 +54,14 @@ struct ToInvStdDev {
   static int side_of(double point, double x, double epsilon) {
     return sign_of_one_minus_product(x, epsilon, point * point);
   }
+
+  static constexpr int32_t kSlack = 5;
+  static constexpr double kLeastArgument = 0x1p-100;
+  static double greatest_argument(double /*epsilon*/, double least_result) {
+    return 0.5 / (least_result * least_result);
+  }
+  static HWY_INLINE Floats argument(Floats x, Floats epsilon) { return hn::Add(x, epsilon); }
+  static HWY_INLINE Floats rough(Floats sum, Floats /*epsilon*/) { return inverse_root(sum); }
 };
 
 struct ToVariance {
@@ -85,6 +97,17 @@ struct ToVariance {
   }
   static int side_of(double point, double x, double epsilon) {
     return std::isinf(x) ? 0 : sign_of_one_minus_product(point, epsilon, x * x);
+  }
+
+  // The square is exact unless the result overflows.
+  static constexpr int32_t kSlack = 1;
+  static constexpr double kLeastArgument = 0;
+  static double greatest_argument(double epsilon, double least_result) {
+    return 1 / (std::abs(epsilon) + 2 * least_result);
+  }
+  static HWY_INLINE Floats argument(Floats x, Floats /*epsilon*/) { return hn::Mul(x, x); }
+  static HWY_INLINE Floats rough(Floats square, Floats epsilon) {
+    return hn::Div(hn::NegMulAdd(epsilon, square, floats(1)), square);
   }
 };
 
@@ -158,6 +181,39 @@ HWY_FLATTEN void convert_directly(const Params& params, Output out, const void* 
   const Conversion<Formula, From, To> conversion = {&params, x, static_cast<float>(params.a)};
   transform_by_estimates<To>(out, n, conversion, Ahead<From>{x});
 }
+
+// Most 16-bit results are so far from a midpoint that a rough value settles them.
+template <class Formula, class Element, int kDroppedBits>
+HWY_FLATTEN void convert_roughly(const Params& params, Output out, const void* x, const void*,
+                                 const void*, size_t n) {
+  const Conversion<Formula, Element, Element> careful = {&params, x, static_cast<float>(params.a)};
+  const Floats epsilon = floats(params.a);
+  const Floats least = floats(Formula::kLeastArgument);
+  const Floats greatest = floats(Formula::greatest_argument(params.a, std::max(params.b, 0x1p-50)));
+  // Shifted so, what lies within the slack of a midpoint gives the least integers.
+  constexpr int kShift = 32 - kDroppedBits;
+  const Ints clear = ints(INT32_MIN + ((2 * Formula::kSlack + 1) << kShift));
+  const auto body = [&](Output to, size_t i) TILECHECK_INLINED {
+    Floats low = least, high = greatest;
+    Ints closest = ints(INT32_MAX);
+    const auto rough = [&](size_t k) TILECHECK_INLINED {
+      const Floats argument = Formula::argument(Element::load(x, i, k), epsilon);
+      if (Formula::kLeastArgument > 0) low = at_most(low, argument);
+      high = at_least(high, argument);
+      const Floats result = Formula::rough(argument, epsilon);
+      const Ints raised = hn::Add(bits_of(result), ints(Formula::kSlack));
+      closest =
+          k == 0 ? hn::ShiftLeft<kShift>(raised) : hn::Min(closest, hn::ShiftLeft<kShift>(raised));
+      return result;
+    };
+    const Floats v0 = rough(0), v1 = rough(1), v2 = rough(2), v3 = rough(3);
+    const auto unusual = hn::Or(hn::Lt(low, least), hn::Gt(high, greatest));
+    if (HWY_UNLIKELY(any(kInts, hn::Or(hn::Lt(closest, clear), hn::RebindMask(kInts, unusual)))))
+      return store_doubtful_granule<Element>(careful, to, i);
+    Element::template store</*kMayTie=*/false>(to, i, v0, v1, v2, v3);
+  };
+  for_each_granule(out, n, body, Ahead<Element>{x});
+}
 #endif
 
 template <class Formula>
@@ -166,11 +222,11 @@ void install_conversion(VarianceKernels& kernels) {
 #if HWY_NATIVE_FMA
   kernels.direct[Type::f32][Type::f32] = convert_directly<Formula, F32, F32>;
   kernels.direct[Type::f32][Type::bf16] = convert_directly<Formula, F32, IeeeBf16>;
-  kernels.direct[Type::bf16][Type::bf16] = convert_directly<Formula, AllBf16, AllBf16>;
+  kernels.direct[Type::bf16][Type::bf16] = convert_roughly<Formula, AllBf16, 16>;
 #endif
 #if TILECHECK_HARDWARE_F16
   kernels.direct[Type::f32][Type::f16] = convert_directly<Formula, F32, IeeeF16>;
-  kernels.direct[Type::f16][Type::f16] = convert_directly<Formula, IeeeF16, IeeeF16>;
+  kernels.direct[Type::f16][Type::f16] = convert_roughly<Formula, IeeeF16, 13>;
 #endif
 }
 
