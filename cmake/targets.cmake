@@ -60,6 +60,6 @@ function(tilecheck_add_test room)
   target_compile_options(${room}_test PRIVATE -O0)
   target_compile_definitions(${room}_test PRIVATE TILECHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${room}_test PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
-  gtest_discover_tests(${room}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+  gtest_discover_tests(${room}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
                        PROPERTIES LABELS ${room})
 endfunction()

@@ -10,12 +10,18 @@ struct Natural::Big {
   // Room for 768 bits before the heap is used: enough for any sum of f32 products.
   using Integer = mp::number<mp::cpp_int_backend<768>, mp::et_off>;
 
+  explicit Big(const Natural& n) : value(of(n)) {}
+
   static Integer of(const Natural& n) { return n.big_ ? n.big_->value : Integer(n.small_); }
 
-  static Natural natural(Integer value) {
-    if (value == 0 || mp::msb(value) < kSmallBits) return value.convert_to<Small>();
+  /// `change` works on the value where it will be kept, since an Integer is slow to copy.
+  template <typename Change>
+  static Natural changed(const Natural& n, const Change& change) {
+    auto big = std::make_shared<Big>(n);
+    change(big->value);
+    if (big->value.backend().size() <= 2) return big->value.template convert_to<Small>();
     Natural result;
-    result.big_ = std::make_shared<Big>(Big{std::move(value)});
+    result.big_ = std::move(big);
     return result;
   }
 
@@ -37,12 +43,18 @@ uint64_t Natural::big_bits_from(const Big& n, int position) {
 }
 
 // NOLINTBEGIN(performance-unnecessary-value-param): the header says why.
-Natural Natural::big_shift(Natural n, int shift) { return Big::natural(Big::of(n) << shift); }
-Natural Natural::big_sum(Natural x, Natural y) { return Big::natural(Big::of(x) + Big::of(y)); }
-Natural Natural::big_difference(Natural x, Natural y) {
-  return Big::natural(Big::of(x) - Big::of(y));
+Natural Natural::big_shift(Natural n, int shift) {
+  return Big::changed(n, [&](Big::Integer& value) { value <<= shift; });
 }
-Natural Natural::big_product(Natural x, Natural y) { return Big::natural(Big::of(x) * Big::of(y)); }
+Natural Natural::big_sum(Natural x, Natural y) {
+  return Big::changed(x, [&](Big::Integer& value) { value += Big::of(y); });
+}
+Natural Natural::big_difference(Natural x, Natural y) {
+  return Big::changed(x, [&](Big::Integer& value) { value -= Big::of(y); });
+}
+Natural Natural::big_product(Natural x, Natural y) {
+  return Big::changed(x, [&](Big::Integer& value) { value *= Big::of(y); });
+}
 
 bool Natural::big_less(Natural x, Natural y) {
   return y.big_ && (!x.big_ || x.big_->value < y.big_->value);
@@ -51,7 +63,7 @@ bool Natural::big_less(Natural x, Natural y) {
 
 Natural Natural::operator/(const Natural& divisor) const {
   if (both_small(divisor)) return small_ / divisor.small_;
-  return Big::natural(Big::of(*this) / Big::of(divisor));
+  return Big::changed(*this, [&](Big::Integer& value) { value /= Big::of(divisor); });
 }
 
 // Newton's iteration from above; Boost 1.74's own root goes bit by bit.
