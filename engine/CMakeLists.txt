@@ -19,7 +19,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64
   # Otherwise GCC builds integer constants afresh inside loops, in place of loading them.
   list(APPEND kernel_options -mtune-ctrl=^inter_unit_moves_to_vec)
   # Interleaves a granule's four vectors; one after another, they overfill the CPU's scheduler.
-  list(APPEND kernel_options -fschedule-insns -fsched-pressure)
+  # Moves between blocks would bring rare paths' work into the loop.
+  list(APPEND kernel_options -fschedule-insns -fsched-pressure -fno-sched-interblock)
 endif()
 # A kernel file includes itself once for each Highway target; those left out would repeat a
 # neighbour's code.

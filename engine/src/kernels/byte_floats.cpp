@@ -17,13 +17,9 @@ namespace {
 
 using ByteFloat = Minifloat<uint8_t>;
 
-constexpr Tag<int16_t> kShorts;
-constexpr Tag<uint16_t> kCodes;
 constexpr Tag<int8_t> kBytes;
-using Codes = hn::Vec<Tag<uint16_t>>;
 
 HWY_INLINE auto bytes(int32_t value) { return hn::Set(kBytes, static_cast<int8_t>(value)); }
-HWY_INLINE Codes codes(int32_t value) { return hn::Set(kCodes, static_cast<uint16_t>(value)); }
 
 template <class From, class To>
 HWY_NOINLINE HWY_FLATTEN void through_f32(const Params& params, Output out, const void* x,
@@ -94,28 +90,41 @@ HWY_INLINE auto scaled_and_negated(Codes t, hn::Vec<Tag<int16_t>> minus_factor) 
   return hn::MulFixedPoint15(hn::Add(value, odd), minus_factor);
 }
 
-// `negated_code` takes a magnitude's code in the source to minus its code in the byte format.
+// `negated_code` takes a magnitude's code in the source to minus its code in the byte format,
+// unless it overflows.
 template <class From, class NegatedCode>
 HWY_INLINE void narrow_with(const Params& params, Output out, const void* x, size_t n,
                             NegatedCode negated_code) {
   const Codec codec = params.to;
-  const Codes infinity = codes(params.from.largest + 1);
+  const int32_t limit =
+      (codec.overflow_limit - params.from.least_normal + kExponentOne) >> params.from.dropped_bits;
+  const int32_t infinity = params.from.largest + 1;
+  const bool has_plain_sign = codec.sign_position == 7 && !codec.unsigned_zero;
+  const size_t half = hn::Lanes(kCodes);
+  const auto size_at = [&](size_t i) TILECHECK_INLINED {
+    return hn::BitCast(kShorts, hn::And(load_at(kCodes, x, i), codes(0x7fff)));
+  };
+  const auto negated_at = [&](size_t i) TILECHECK_INLINED {
+    return pack_bytes(negated_code(hn::BitCast(kCodes, size_at(i))),
+                      negated_code(hn::BitCast(kCodes, size_at(i + half))));
+  };
   const auto body = [&](Output to, size_t i) TILECHECK_INLINED {
-    const Codes first = load_at(kCodes, x, i), second = load_at(kCodes, x, i + hn::Lanes(kCodes));
-    const Codes first_size = hn::And(first, codes(0x7fff)),
-                second_size = hn::And(second, codes(0x7fff));
-    const auto negated = pack_bytes(negated_code(first_size), negated_code(second_size));
-    auto signs = pack_bytes(hn::BitCast(kShorts, first), hn::BitCast(kShorts, second));
+    const auto negated = negated_at(i);
+    auto signs = pack_bytes(load_at(kShorts, x, i), load_at(kShorts, x, i + half));
     auto code = hn::Neg(negated);
-    const auto beyond = hn::Lt(negated, bytes(-codec.largest));
-    if (HWY_UNLIKELY(any(kBytes, beyond))) {
-      const auto past_infinity = pack_bytes(hn::BitCast(kShorts, hn::Sub(first_size, infinity)),
-                                            hn::BitCast(kShorts, hn::Sub(second_size, infinity)));
-      const auto is_nan = hn::Gt(past_infinity, bytes(0));
-      code = hn::IfThenElse(beyond, bytes(codec.for_overflow), code);
-      code = hn::IfThenElse(hn::Eq(past_infinity, bytes(0)), bytes(codec.for_infinity), code);
+    const auto greatest = hn::Max(size_at(i), size_at(i + half));
+    if (HWY_UNLIKELY(any(kShorts, hn::Gt(greatest, hn::BitCast(kShorts, codes(limit)))))) {
+      const auto past = [&](int32_t bound) TILECHECK_INLINED {
+        const auto bounds = hn::BitCast(kShorts, codes(bound));
+        return pack_bytes(hn::Sub(size_at(i), bounds), hn::Sub(size_at(i + half), bounds));
+      };
+      const auto is_nan = hn::Gt(past(infinity), bytes(0));
+      code = hn::IfThenElse(hn::Gt(past(limit), bytes(0)), bytes(codec.for_overflow), code);
+      code = hn::IfThenElse(hn::Eq(past(infinity), bytes(0)), bytes(codec.for_infinity), code);
       code = hn::IfThenElse(is_nan, bytes(codec.for_nan), code);
       signs = hn::IfThenZeroElse(is_nan, signs);
+    } else if (HWY_LIKELY(has_plain_sign)) {
+      return store_at(kBytes, to, i, in_order(hn::Sub(hn::And(signs, bytes(0x80)), negated)));
     }
     store_at(kBytes, to, i, in_order(with_sign_of(codec, kBytes, code, signs)));
   };
@@ -138,21 +147,25 @@ HWY_FLATTEN void narrow_to_bytes(const Params& params, Output out, const void* x
   if (binades_up + 1 < kDepth || !infinity_overflows)
     return through_f32<From, ByteFloat>(params, out, x, n);
 
+  // Binades are counted from the source's lowest if the table can hold them all.
+  const bool fits = kFractionBits == 10 && binades_up + 1 < 16;
+  const int normal = fits ? binades_up + 1 : kDepth;
   // The low byte of each binade's negated factor. Entry 0 is also every high byte.
-  alignas(16) int8_t factors[16] = {-1};
-  for (int binade = 1; binade <= kDepth; ++binade)
-    factors[binade] = static_cast<int8_t>(-(factor >> (kDepth - binade)));
+  alignas(16) int8_t factors[16];
+  std::ranges::fill(factors, -1);
+  for (int depth = 0; depth < kDepth; ++depth)
+    factors[normal - depth] = static_cast<int8_t>(-(factor >> depth));
   const auto table = hn::BitCast(kShorts, hn::LoadDup128(kBytes, factors));
+  const auto by_table = [&](Codes magnitude) TILECHECK_INLINED {
+    const Codes binade = hn::And(hn::Min(magnitude, codes(normal << 10)), codes(0x7c00));
+    return scaled_and_negated(
+        hn::Add(hn::Sub(magnitude, binade), codes(1 << 10)),
+        hn::TableLookupBytes(table, hn::BitCast(kShorts, hn::ShiftRight<10>(binade))));
+  };
+  if (fits) return narrow_with<From>(params, out, x, n, by_table);
   const Codes bottom = codes((binades_up + 1 - kDepth) << kFractionBits);
   narrow_with<From>(params, out, x, n, [&](Codes magnitude) TILECHECK_INLINED {
-    Codes rebiased = hn::SaturatedSub(magnitude, bottom);
-    if constexpr (kFractionBits == 7) {
-      rebiased = hn::ShiftLeft<3>(hn::Min(rebiased, codes(((31 + kDepth) << 7) - 1)));
-    }
-    const Codes binade = hn::And(hn::Min(rebiased, codes(kDepth << 10)), codes(0x7c00));
-    return scaled_and_negated(
-        hn::Add(hn::Sub(rebiased, binade), codes(1 << 10)),
-        hn::TableLookupBytes(table, hn::BitCast(kShorts, hn::ShiftRight<10>(binade))));
+    return by_table(hn::ShiftLeft<10 - kFractionBits>(hn::SaturatedSub(magnitude, bottom)));
   });
 }
 

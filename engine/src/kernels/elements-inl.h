@@ -37,7 +37,9 @@ struct Stateless {
 struct F32 : Stateless<float> {
   using Stateless::Stateless;
 
-  static HWY_INLINE Ints differ(Floats low, Floats high) { return flags_of(hn::Lt(low, high)); }
+  static HWY_INLINE Ints differ(Floats low, Floats high) {
+    return hn::Xor(bits_of(low), bits_of(high));
+  }
 
   static HWY_INLINE Floats load(const void* array, size_t i, size_t k) {
     return load_at(kFloats, array, start_of(i, k));
@@ -257,8 +259,7 @@ struct AllBf16 : Stateless<uint16_t> {
 
   static HWY_INLINE Ints upper_half(Ints bits) { return hn::AndNot(ints(0xffff), bits); }
   static HWY_INLINE Floats load(const void* array, size_t i, size_t k) {
-    const hn::Repartition<uint16_t, Tag<int32_t>> d;
-    const Ints pairs = hn::BitCast(kInts, load_at(d, array, start_of(i, k & 2)));
+    const Ints pairs = hn::BitCast(kInts, load_at(kCodes, array, start_of(i, k & 2)));
     return as_floats(k % 2 == 0 ? hn::ShiftLeft<16>(pairs) : upper_half(pairs));
   }
 
@@ -266,16 +267,11 @@ struct AllBf16 : Stateless<uint16_t> {
 
   template <bool kMayTie = true>
   static HWY_INLINE void store(Output array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
-    const hn::Repartition<uint16_t, Tag<int32_t>> d;
     const auto round = [](Floats v) TILECHECK_INLINED {
       return kMayTie ? round_upper_half(bits_of(v)) : hn::Add(bits_of(v), ints(0x8000));
     };
-    const auto pairs = [&](Floats even, Floats odd) TILECHECK_INLINED {
-      return hn::OddEven(hn::BitCast(d, round(odd)),
-                         hn::BitCast(d, hn::ShiftRight<16>(round(even))));
-    };
-    store_at(d, array, i, pairs(v0, v1));
-    store_at(d, array, start_of(i, 2), pairs(v2, v3));
+    store_at(kCodes, array, i, upper_halves(round(v0), round(v1)));
+    store_at(kCodes, array, start_of(i, 2), upper_halves(round(v2), round(v3)));
   }
 };
 #endif

@@ -169,6 +169,21 @@ HWY_INLINE void store_saturated(Output to, size_t i, Ints v0, Ints v1, Ints v2, 
 }
 
 #if HWY_TARGET != HWY_SCALAR
+inline constexpr Tag<int16_t> kShorts;
+inline constexpr Tag<uint16_t> kCodes;
+using Codes = hn::Vec<Tag<uint16_t>>;
+
+HWY_INLINE Codes codes(int32_t value) { return hn::Set(kCodes, static_cast<uint16_t>(value)); }
+
+// One half of each lane of two vectors, interleaved.
+HWY_INLINE Codes upper_halves(Ints even, Ints odd) {
+  return hn::OddEven(hn::BitCast(kCodes, odd), hn::BitCast(kCodes, hn::ShiftRight<16>(even)));
+}
+
+HWY_INLINE Codes lower_halves(Ints even, Ints odd) {
+  return hn::OddEven(hn::BitCast(kCodes, hn::ShiftLeft<16>(odd)), hn::BitCast(kCodes, even));
+}
+
 // Two vectors as one of bytes, held to their range, and in an order that `in_order` mends.
 HWY_INLINE hn::Vec<Tag<int8_t>> pack_bytes(hn::Vec<Tag<int16_t>> first,
                                            hn::Vec<Tag<int16_t>> second) {

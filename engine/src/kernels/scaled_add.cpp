@@ -104,6 +104,32 @@ HWY_FLATTEN void add_scaled_through_odd(const Params& params, Output out, const 
       Ahead<X>{x}, Ahead<Y>{y});
 }
 
+// As above, but the rounding is settled in 16-bit lanes, for twice as many elements at once.
+HWY_FLATTEN void add_scaled_bf16(const Params& params, Output out, const void* x, const void* y,
+                                 const void*, size_t n) {
+  const FloatMode mode(Direction::upward);
+  const Floats b = floats(params.b);
+  const auto rounded = [&](size_t i, size_t k) TILECHECK_INLINED {
+    const Floats x0 = AllBf16::load(x, i, k), x1 = AllBf16::load(x, i, k + 1);
+    const Floats y0 = AllBf16::load(y, i, k), y1 = AllBf16::load(y, i, k + 1);
+    const Ints up0 = bits_of(hn::MulAdd(b, y0, x0)), up1 = bits_of(hn::MulAdd(b, y1, x1));
+    const Codes kept = upper_halves(up0, up1), rest = lower_halves(up0, up1);
+    const Codes other_rest = lower_halves(bits_of(negated_multiply_add(b, y0, x0)),
+                                          bits_of(negated_multiply_add(b, y1, x1)));
+    // This passes a half if either neighbour does, or if both are a half and `kept` is odd. The
+    // maximum covers the other neighbour's having wrapped to zero.
+    const Codes greater =
+        hn::Max(rest, hn::AverageRound(hn::Or(rest, hn::And(kept, codes(1))), other_rest));
+    return hn::Add(kept, hn::ShiftRight<15>(hn::SaturatedSub(greater, codes(1))));
+  };
+  const auto body = [&](Output to, size_t i) TILECHECK_INLINED {
+    const Codes first = rounded(i, 0), second = rounded(i, 2);
+    store_at(kCodes, to, i, first);
+    store_at(kCodes, to, start_of(i, 2), second);
+  };
+  for_each_granule(out, n, body, Ahead<AllBf16>{x}, Ahead<AllBf16>{y});
+}
+
 // A scale in two parts of its sign, neither zero unless it is. The first has eight bits.
 struct SplitScale {
   explicit SplitScale(double scale)
@@ -125,8 +151,8 @@ struct NarrowSum {
   // The sum and its negation, rounded upward at every step, bound the exact one. With scales such
   // as 0.9 a tenth of all sums lie within an f32's last place of a midpoint, so the bounds must be
   // neighbours. They mostly are, since the heads' sum is mostly exact.
-  HWY_INLINE Floats estimate(size_t i, size_t k, Ints& doubt) const {
-    const Floats xs = Element::load(x, i, k);
+  HWY_INLINE Floats seed(size_t i, size_t k) const { return Element::load(x, i, k); }
+  HWY_INLINE Floats estimate(size_t i, size_t k, Floats xs, Ints& doubt) const {
     const Floats ys = Element::load(y, i, k);
     const auto bound = [&](float sign) TILECHECK_INLINED {
       const Floats b_head = floats(sign * b.head);
@@ -214,7 +240,7 @@ void install_scaled_add(Kernels& kernels) {
   kernels.add_scaled[Type::f32][Type::f32] = add_scaled_to_f32<F32>;
   kernels.add_scaled[Type::f32][Type::bf16] = add_scaled_to_f32<Bf16>;
   kernels.add_scaled[Type::bf16][Type::f32] = add_scaled_through_odd<IeeeBf16, F32>;
-  kernels.add_scaled[Type::bf16][Type::bf16] = add_scaled_through_odd<AllBf16, AllBf16>;
+  kernels.add_scaled[Type::bf16][Type::bf16] = add_scaled_bf16;
   kernels.add_scaled_f32_to_odd = add_scaled_through_odd<F32, F32>;
 #endif
 #if TILECHECK_HARDWARE_F16

@@ -22,29 +22,37 @@ HWY_INLINE Ints outside(Floats v, float bound) {
   return flags_of(hn::Or(hn::Lt(hn::Abs(v), floats(1 / bound)), hn::Gt(hn::Abs(v), floats(bound))));
 }
 
+struct Interval {
+  double least;
+  double greatest;
+};
+
 // Each has an estimate within four last places of f64, and the side of a point that the exact
 // result lies on. `bound` needs fused multiply-adds. In the lanes that it does not flag, it gives
 // two f32s: the exact result lies strictly between them or, if kFine, rounds to one between them.
 //
-// `rough` is for an x of 16 bits. It is off by less than kSlack + 1 last places of f32, and at
-// least `least_result`, while `argument` is from kLeastArgument to `greatest_argument`.
+// `rough` is for an x of 16 bits within `ordinary`, where it is at least `least_result` and off by
+// less than kSlack + 1 last places.
 struct ToInvStdDev {
   static HWY_INLINE Doubles estimate(Doubles x, Doubles epsilon) {
     // Adding zero makes a zero sum positive.
     return hn::Div(doubles(1), hn::Sqrt(hn::Add(hn::Add(x, epsilon), doubles(0))));
   }
+  static HWY_INLINE Floats seed(Floats x, Floats epsilon) {
+    return inverse_root(hn::Add(x, epsilon));
+  }
   template <bool kFine>
-  static HWY_INLINE Ints bound(Floats x, Floats epsilon, Floats& low, Floats& high) {
+  static HWY_INLINE Ints bound(Floats x, Floats epsilon, Floats root, Floats& low, Floats& high) {
     const Floats sum = hn::Add(x, epsilon);
-    const Floats root = inverse_root(sum);
     if constexpr (kFine) {
       // Another step of Newton's method, from 1 - (x + epsilon) * root² to 2^-44.
       const Floats product = hn::Mul(sum, root);
       const Floats rest =
           hn::MulAdd(sum_error(x, epsilon, sum), root, hn::MulSub(sum, root, product));
       const Floats residual = hn::NegMulAdd(rest, root, hn::NegMulAdd(product, root, floats(1)));
-      low = hn::MulAdd(hn::MulAdd(residual, floats(0.5), floats(-0x1p-40)), root, root);
-      high = hn::MulAdd(hn::MulAdd(residual, floats(0.5), floats(0x1p-40)), root, root);
+      const Floats half_root = hn::Mul(root, floats(0.5));
+      low = hn::MulAdd(hn::Sub(residual, floats(0x1p-39)), half_root, root);
+      high = hn::MulAdd(hn::Add(residual, floats(0x1p-39)), half_root, root);
     } else {
       low = hn::Mul(root, floats(1 - 0x1p-21));
       high = hn::Mul(root, floats(1 + 0x1p-21));
@@ -56,12 +64,13 @@ struct ToInvStdDev {
   }
 
   static constexpr int32_t kSlack = 5;
-  static constexpr double kLeastArgument = 0x1p-100;
-  static double greatest_argument(double /*epsilon*/, double least_result) {
-    return 0.5 / (least_result * least_result);
+  static Interval ordinary(double epsilon, double least_result) {
+    return {epsilon >= 0x1p-100 ? 0 : 2 * std::abs(epsilon) + 0x1p-99,
+            0.5 / (least_result * least_result) - 2 * std::abs(epsilon)};
   }
-  static HWY_INLINE Floats argument(Floats x, Floats epsilon) { return hn::Add(x, epsilon); }
-  static HWY_INLINE Floats rough(Floats sum, Floats /*epsilon*/) { return inverse_root(sum); }
+  static HWY_INLINE Floats rough(Floats x, Floats epsilon) {
+    return inverse_root(hn::Add(x, epsilon));
+  }
 };
 
 struct ToVariance {
@@ -73,9 +82,10 @@ struct ToVariance {
                                       hn::Mul(epsilon, hn::Sub(square, high)));
     return hn::IfThenElse(hn::IsInf(x), hn::Sub(doubles(0), epsilon), hn::Div(numerator, square));
   }
+  static HWY_INLINE Floats seed(Floats x, Floats /*epsilon*/) { return hn::Div(floats(1), x); }
   template <bool kFine>
-  static HWY_INLINE Ints bound(Floats x, Floats epsilon, Floats& low, Floats& high) {
-    const Floats inverse = hn::Div(floats(1), x);
+  static HWY_INLINE Ints bound(Floats x, Floats epsilon, Floats inverse, Floats& low,
+                               Floats& high) {
     const Floats square = hn::Mul(inverse, inverse);
     const Floats size = hn::Add(square, hn::Add(hn::Abs(epsilon), floats(0x1p-120)));
     const Floats result = hn::Sub(square, epsilon);
@@ -101,12 +111,11 @@ struct ToVariance {
 
   // The square is exact unless the result overflows.
   static constexpr int32_t kSlack = 1;
-  static constexpr double kLeastArgument = 0;
-  static double greatest_argument(double epsilon, double least_result) {
-    return 1 / (std::abs(epsilon) + 2 * least_result);
+  static Interval ordinary(double epsilon, double least_result) {
+    return {0, 1 / std::sqrt(std::abs(epsilon) + 2 * least_result)};
   }
-  static HWY_INLINE Floats argument(Floats x, Floats /*epsilon*/) { return hn::Mul(x, x); }
-  static HWY_INLINE Floats rough(Floats square, Floats epsilon) {
+  static HWY_INLINE Floats rough(Floats x, Floats epsilon) {
+    const Floats square = hn::Mul(x, x);
     return hn::Div(hn::NegMulAdd(epsilon, square, floats(1)), square);
   }
 };
@@ -157,10 +166,13 @@ template <class Formula, class From, class To>
 struct Conversion {
   static constexpr bool kFine = std::is_same_v<To, F32>;
 
-  HWY_INLINE Floats estimate(size_t i, size_t k, Ints& doubt) const {
+  HWY_INLINE Floats seed(size_t i, size_t k) const {
+    return Formula::seed(From::load(x, i, k), floats(epsilon));
+  }
+  HWY_INLINE Floats estimate(size_t i, size_t k, Floats seed, Ints& doubt) const {
     Floats low = floats(0), high = low;
     const Ints unbounded =
-        Formula::template bound<kFine>(From::load(x, i, k), floats(epsilon), low, high);
+        Formula::template bound<kFine>(From::load(x, i, k), floats(epsilon), seed, low, high);
     doubt = hn::Or(doubt, hn::Or(unbounded, To::differ(low, high)));
     return high;
   }
@@ -188,31 +200,41 @@ HWY_FLATTEN void convert_roughly(const Params& params, Output out, const void* x
                                  const void*, size_t n) {
   const Conversion<Formula, Element, Element> careful = {&params, x, static_cast<float>(params.a)};
   const Floats epsilon = floats(params.a);
-  const Floats least = floats(Formula::kLeastArgument);
-  const Floats greatest = floats(Formula::greatest_argument(params.a, std::max(params.b, 0x1p-50)));
-  // Shifted so, what lies within the slack of a midpoint gives the least integers.
-  constexpr int kShift = 32 - kDroppedBits;
-  const Ints clear = ints(INT32_MIN + ((2 * Formula::kSlack + 1) << kShift));
-  const auto body = [&](Output to, size_t i) TILECHECK_INLINED {
-    Floats low = least, high = greatest;
-    Ints closest = ints(INT32_MAX);
-    const auto rough = [&](size_t k) TILECHECK_INLINED {
-      const Floats argument = Formula::argument(Element::load(x, i, k), epsilon);
-      if (Formula::kLeastArgument > 0) low = at_most(low, argument);
-      high = at_least(high, argument);
-      const Floats result = Formula::rough(argument, epsilon);
-      const Ints raised = hn::Add(bits_of(result), ints(Formula::kSlack));
-      closest =
-          k == 0 ? hn::ShiftLeft<kShift>(raised) : hn::Min(closest, hn::ShiftLeft<kShift>(raised));
-      return result;
+  const auto code_of = [](double value) TILECHECK_INLINED {
+    uint16_t rounded[kMaxGranule];
+    const Floats v = floats(std::max(value, 0.0));
+    Element::store({rounded}, 0, v, v, v, v);
+    return rounded[0];
+  };
+  const auto [least, greatest] = Formula::ordinary(params.a, std::max(params.b, 0x1p-50));
+  const int first = least == 0 ? 0 : code_of(least) + 1;
+  const int last = code_of(greatest) - 1;
+  if (last < first) return convert_directly<Formula, Element, Element>(params, out, x, {}, {}, n);
+
+  // Shifted so, what lies within the slack of a midpoint gives the least codes.
+  constexpr int kShift = 16 - kDroppedBits;
+  const auto from_midpoint = [](Floats v0, Floats v1) TILECHECK_INLINED {
+    return hn::Add(hn::ShiftLeft<kShift>(lower_halves(bits_of(v0), bits_of(v1))),
+                   codes(0x8000 + (Formula::kSlack << kShift)));
+  };
+  const auto rough = [&](size_t i, size_t k) TILECHECK_INLINED {
+    return Formula::rough(Element::load(x, i, k), epsilon);
+  };
+  const auto body = [&](Output to, size_t i, Floats v0, Floats v1, Floats v2,
+                        Floats v3) TILECHECK_INLINED {
+    const auto from_first = [&](size_t k) TILECHECK_INLINED {
+      return hn::Sub(load_at(kCodes, x, start_of(i, k)), codes(first));
     };
-    const Floats v0 = rough(0), v1 = rough(1), v2 = rough(2), v3 = rough(3);
-    const auto unusual = hn::Or(hn::Lt(low, least), hn::Gt(high, greatest));
-    if (HWY_UNLIKELY(any(kInts, hn::Or(hn::Lt(closest, clear), hn::RebindMask(kInts, unusual)))))
+
+    const Codes unusual =
+        hn::SaturatedSub(hn::Max(from_first(0), from_first(2)), codes(last - first));
+    const Codes close = hn::SaturatedSub(codes((2 * Formula::kSlack + 1) << kShift),
+                                         hn::Min(from_midpoint(v0, v1), from_midpoint(v2, v3)));
+    if (HWY_UNLIKELY(any_bit(hn::BitCast(kInts, hn::Or(unusual, close)))))
       return store_doubtful_granule<Element>(careful, to, i);
     Element::template store</*kMayTie=*/false>(to, i, v0, v1, v2, v3);
   };
-  for_each_granule(out, n, body, Ahead<Element>{x});
+  for_each_granule_in_two_stages(out, n, rough, body, Ahead<Element>{x});
 }
 #endif
 
