@@ -217,20 +217,24 @@ HWY_FLATTEN void convert_roughly(const Params& params, Output out, const void* x
     return hn::Add(hn::ShiftLeft<kShift>(lower_halves(bits_of(v0), bits_of(v1))),
                    codes(0x8000 + (Formula::kSlack << kShift)));
   };
+  const Codes infinity = codes(code_of(std::numeric_limits<double>::infinity()));
+  const auto without_nans = [&](Codes c) TILECHECK_INLINED {
+    return hn::IfThenElse(hn::Gt(hn::And(c, codes(0x7fff)), infinity), codes(first), c);
+  };
   const auto rough = [&](size_t i, size_t k) TILECHECK_INLINED {
     return Formula::rough(Element::load(x, i, k), epsilon);
   };
   const auto body = [&](Output to, size_t i, Floats v0, Floats v1, Floats v2,
                         Floats v3) TILECHECK_INLINED {
-    const auto from_first = [&](size_t k) TILECHECK_INLINED {
-      return hn::Sub(load_at(kCodes, x, start_of(i, k)), codes(first));
-    };
-
-    const Codes unusual =
-        hn::SaturatedSub(hn::Max(from_first(0), from_first(2)), codes(last - first));
+    const Codes x0 = load_at(kCodes, x, i), x1 = load_at(kCodes, x, start_of(i, 2));
     const Codes close = hn::SaturatedSub(codes((2 * Formula::kSlack + 1) << kShift),
                                          hn::Min(from_midpoint(v0, v1), from_midpoint(v2, v3)));
-    if (HWY_UNLIKELY(any_bit(hn::BitCast(kInts, hn::Or(unusual, close)))))
+    const auto in_doubt = [&](Codes c0, Codes c1) TILECHECK_INLINED {
+      const Codes furthest = hn::Max(hn::Sub(c0, codes(first)), hn::Sub(c1, codes(first)));
+      return any_bit(
+          hn::BitCast(kInts, hn::Or(hn::SaturatedSub(furthest, codes(last - first)), close)));
+    };
+    if (HWY_UNLIKELY(in_doubt(x0, x1)) && in_doubt(without_nans(x0), without_nans(x1)))
       return store_doubtful_granule<Element>(careful, to, i);
     Element::template store</*kMayTie=*/false>(to, i, v0, v1, v2, v3);
   };

@@ -230,19 +230,29 @@ BlockShape::BlockShape(std::span<const Axis> axes, const Streams& streams, const
   // Short blocks let reading, arithmetic and writing overlap.
 
   const int64_t block = divide_up(thresholds.block_elements, streams.far ? 2 : 1);
+  const auto dense_from = [&](size_t first) {
+    StreamSet found = 0;
+    for_each_stream(streams.loaded | streams.stored, [&](int s) {
+      int64_t stride = streams.sizes[s];
+      size_t i = axes.size();
+      for (; i > first && axes[i - 1].strides[s] == stride; --i) stride *= axes[i - 1].extent;
+      if (i == first) found |= only(s);
+    });
+    return found;
+  };
   for (; axis > 0; row *= axes[axis--].extent) {
     const int64_t longer = row * axes[axis].extent;
-    if (longer >= thresholds.short_row_elements || longer > block) break;
+    if (longer > block) break;
+    // Longer rows are packed only if no stream must be gathered on that account.
+    if (longer >= thresholds.short_row_elements &&
+        (streams.far || dense_from(axis - 1) != dense_from(axis)))
+      break;
   }
   steps = block / row;
   unit = std::max<int64_t>(setting.kernels.granule >> std::countr_zero<uint64_t>(row), 1);
-
-  for_each_stream(streams.loaded | streams.stored, [&](int s) {
-    int64_t stride = streams.sizes[s];
-    size_t i = axes.size();
-    for (; i > axis && axes[i - 1].strides[s] == stride; --i) stride *= axes[i - 1].extent;
-    if (i == axis) dense |= only(s);
-    if (axes[axis].strides[s] == 0) repeating |= only(s) & ~streams.stored;
+  dense = dense_from(axis);
+  for_each_stream(streams.loaded & ~streams.stored, [&](int s) {
+    if (axes[axis].strides[s] == 0) repeating |= only(s);
   });
 }
 
