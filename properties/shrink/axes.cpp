@@ -230,6 +230,30 @@ bool shorter_axes(const Failing& failing, const Offer& offer) {
   return false;
 }
 
+// A sum may need all that its terms add up to, so two become one.
+bool fewer_terms(const Failing& failing, const Offer& offer) {
+  constexpr int64_t kMostTerms = 16;
+  const Step* step = only_op(failing.program);
+  if (step == nullptr || step->op != Op::bias_grad || !has_valid_views(*step, failing.program) ||
+      !step->view("x").transforms.empty())
+    return false;
+  const size_t x = step->view("x").tensor;
+  Array terms = failing.program.tensors[x].array;
+  const bool one_channel = terms.shape.size() >= 2 && terms.shape[1] == 1;
+  if (terms.size() > kMostTerms || !is_float(terms.type()) || !one_channel) return false;
+  terms.shape = {terms.size(), 1};
+  for (int64_t last = 1; last < terms.size(); ++last) {
+    for (int64_t first = 0; first < last; ++first) {
+      Case edited = failing.program;
+      Array& merged = edited.tensors[x].array;
+      merged = without(terms, {0, last, last + 1});
+      merged.set(first, to_float(terms.value(first) + terms.value(last), terms.encoding).bits);
+      if (offer(std::move(edited))) return true;
+    }
+  }
+  return false;
+}
+
 bool without_reshapes(const Failing& failing, const Offer& offer) {
   const Case& program = failing.program;
   const Step* step = only_op(program);

@@ -20,6 +20,7 @@ bool one_element(const Failing& failing, const Offer& offer);
 bool plainer_machine(const Failing& failing, const Offer& offer);
 bool plainer_views(const Failing& failing, const Offer& offer);
 bool shorter_axes(const Failing& failing, const Offer& offer);
+bool fewer_terms(const Failing& failing, const Offer& offer);
 bool without_reshapes(const Failing& failing, const Offer& offer);
 bool less_padding(const Failing& failing, const Offer& offer);
 bool simpler_arguments(const Failing& failing, const Offer& offer);

@@ -188,7 +188,8 @@ Failing shrink_steps(Failing failing, const Checker& checker) {
 Failing shrink(Failing failing, const Checker& checker, const std::function<bool()>& stop) {
   return Shrinker(std::move(failing), checker, stop)
       .run({fewer_steps, one_element, shorter_axes, plainer_views, without_reshapes,
-            plainer_machine, shorter_axes, less_padding, simpler_arguments, simpler_values});
+            plainer_machine, shorter_axes, fewer_terms, less_padding, simpler_arguments,
+            simpler_values});
 }
 
 }  // namespace tilecheck::properties
