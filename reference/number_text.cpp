@@ -25,7 +25,11 @@ class Mpfr {
   explicit Mpfr(int bits) { mpfr_init2(value_, std::max(bits, 2)); }
   Mpfr(const Mpfr&) = delete;
   Mpfr& operator=(const Mpfr&) = delete;
-  ~Mpfr() { mpfr_clear(value_); }
+  ~Mpfr() {
+    mpfr_clear(value_);
+    // Otherwise each thread that ends leaks its pool.
+    mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
+  }
   mpfr_ptr get() { return value_; }
 
  private:
