@@ -25,6 +25,8 @@ function(tilecheck_configure target)
   # A fused multiply-add that the source did not ask for would change results.
   target_compile_options(${target} PRIVATE -ffp-contract=off -Wall -Wextra -Wshadow -Werror=switch
                          -Wno-missing-field-initializers $<$<BOOL:${TILECHECK_WERROR}>:-Werror>)
+  # Clang 19 blames the caller of std::stable_sort for what libstdc++ 12 uses inside it.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 endfunction()
 
 # Compiles each folder of a target as one unit, which takes a third of the time. So names that are

@@ -98,10 +98,8 @@ TEST_P(OnEachTarget, RoundsAScaledAddOnce) {
         const Reals xs = values_of(x), ys = values_of(y);
         scaled_add(program_, x, y, b, {.a = a, .tolerance = 0});
         run();
-        ASSERT_TRUE(holds(x,
-                          [&, a = a, b = b](size_t i) {
-                            return rounded(sticky_sum(a * xs[i], b * ys[i]), x_type);
-                          }))
+        ASSERT_TRUE(
+            holds(x, [&](size_t i) { return rounded(sticky_sum(a * xs[i], b * ys[i]), x_type); }))
             << name_of(y_type) << ", a " << a << ", b " << b;
       }
     }

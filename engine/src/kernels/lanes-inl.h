@@ -175,6 +175,15 @@ using Codes = hn::Vec<Tag<uint16_t>>;
 
 HWY_INLINE Codes codes(int32_t value) { return hn::Set(kCodes, static_cast<uint16_t>(value)); }
 
+// Rounded up. On SVE, Highway's own loses the sum's carry.
+HWY_INLINE Codes average(Codes a, Codes b) {
+#if HWY_ARCH_X86
+  return hn::AverageRound(a, b);
+#else
+  return hn::Sub(hn::Or(a, b), hn::ShiftRight<1>(hn::Xor(a, b)));
+#endif
+}
+
 // One half of each lane of two vectors, interleaved.
 HWY_INLINE Codes upper_halves(Ints even, Ints odd) {
   return hn::OddEven(hn::BitCast(kCodes, odd), hn::BitCast(kCodes, hn::ShiftRight<16>(even)));

@@ -118,8 +118,7 @@ HWY_FLATTEN void add_scaled_bf16(const Params& params, Output out, const void* x
                                           bits_of(negated_multiply_add(b, y1, x1)));
     // This passes a half if either neighbour does, or if both are a half and `kept` is odd. The
     // maximum covers the other neighbour's having wrapped to zero.
-    const Codes greater =
-        hn::Max(rest, hn::AverageRound(hn::Or(rest, hn::And(kept, codes(1))), other_rest));
+    const Codes greater = hn::Max(rest, average(hn::Or(rest, hn::And(kept, codes(1))), other_rest));
     return hn::Add(kept, hn::ShiftRight<15>(hn::SaturatedSub(greater, codes(1))));
   };
   const auto body = [&](Output to, size_t i) TILECHECK_INLINED {

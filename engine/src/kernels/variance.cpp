@@ -18,7 +18,7 @@ namespace tilecheck::engine::HWY_NAMESPACE {
 namespace {
 
 // Flags the numbers whose magnitude is not from 1 / bound to bound.
-HWY_INLINE Ints outside(Floats v, float bound) {
+[[maybe_unused]] HWY_INLINE Ints outside(Floats v, float bound) {
   return flags_of(hn::Or(hn::Lt(hn::Abs(v), floats(1 / bound)), hn::Gt(hn::Abs(v), floats(bound))));
 }
 
@@ -63,7 +63,7 @@ struct ToInvStdDev {
     return sign_of_one_minus_product(x, epsilon, point * point);
   }
 
-  static constexpr int32_t kSlack = 5;
+  [[maybe_unused]] static constexpr int32_t kSlack = 5;
   static Interval ordinary(double epsilon, double least_result) {
     return {epsilon >= 0x1p-100 ? 0 : 2 * std::abs(epsilon) + 0x1p-99,
             0.5 / (least_result * least_result) - 2 * std::abs(epsilon)};
@@ -110,7 +110,7 @@ struct ToVariance {
   }
 
   // The square is exact unless the result overflows.
-  static constexpr int32_t kSlack = 1;
+  [[maybe_unused]] static constexpr int32_t kSlack = 1;
   static Interval ordinary(double epsilon, double least_result) {
     return {0, 1 / std::sqrt(std::abs(epsilon) + 2 * least_result)};
   }
