@@ -126,6 +126,14 @@ std::vector<Departure> departures_in(const Cell& cell) {
   return departures;
 }
 
+Model flushing(Model model, const Cell& cell) {
+  for (const auto& [policy, value] : departures_in(cell)) {
+    if (policy->name.starts_with("flush") && static_cast<Flush>(value) == Flush::wide)
+      policy->set(model, value);
+  }
+  return model;
+}
+
 int cost_of(const Model& model) {
   int cost = model.is_loose() ? 25 : 0;
   for (const Policy& policy : policies()) {
@@ -174,12 +182,8 @@ std::vector<Model> stepwise_models(const Cell& cell, bool with_a) {
   std::vector<Model> arithmetics;
   extend({}, steps, static_cast<int>(steps.size()), arithmetics);
 
-  // Flushing comes from a mode of the processor, which reaches inputs and results alike.
   const size_t plain = arithmetics.size();
-  for (size_t i = 0; i < plain; ++i) {
-    Model& flushing = arithmetics.emplace_back(arithmetics[i]);
-    flushing.flush_inputs = flushing.flush_results = Flush::wide;
-  }
+  for (size_t i = 0; i < plain; ++i) arithmetics.push_back(flushing(arithmetics[i], cell));
   constexpr size_t kMostModels = 60000;
   std::vector<Model> models;
   for (const Model& model : arithmetics)

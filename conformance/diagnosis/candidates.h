@@ -21,6 +21,10 @@ struct Departure {
 /// The departures that could change a result in the cell.
 std::vector<Departure> departures_in(const Cell& cell);
 
+/// The model under a processor's flush mode, which reaches inputs and results alike, if the op has
+/// them.
+Model flushing(Model model, const Cell& cell);
+
 /// How much a model has to assume. One that leaves results open costs more than several that do
 /// not.
 int cost_of(const Model& model);

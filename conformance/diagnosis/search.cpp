@@ -37,12 +37,11 @@ std::optional<Model> ModelSearch::first_of(const std::vector<Model>& candidates)
   return found == candidates.end() ? std::nullopt : std::optional(*found);
 }
 
-// A processor's mode flushes inputs and results alike, and few results may show one of the two.
+// Few results may show that both inputs and results are flushed.
 std::optional<Model> ModelSearch::simplest(const Model& base) {
   const std::optional<Model> model = cheapest(base);
   if (!model || std::max(model->flush_inputs, model->flush_results) != Flush::wide) return model;
-  Model both = *model;
-  both.flush_inputs = both.flush_results = Flush::wide;
+  const Model both = flushing(*model, cell_);
   return explains(both) ? both : model;
 }
 

@@ -112,6 +112,19 @@ bool agree_on_fresh_cases(const Cell& cell, const Model& planted, const Contract
   return true;
 }
 
+Contract saved_and_read(const Contract& contract) {
+  return read_contract(Field::parse(contract_text(contract), "probed"));
+}
+
+TEST(Probe, NamesOnlyPoliciesThatTheOpHas) {
+  const Cell cell{Op::histogram, {Type::f32, Type::u32}};
+  const Model planted{.flush_inputs = Flush::wide};
+  Testbed testbed(options_for(cell),
+                  [&] { return std::make_unique<OneCell>(cell, kernel_of(planted)); });
+  const Contract probed = saved_and_read(probe_backend(testbed, 1, 13, std::nullopt).contract);
+  EXPECT_TRUE(agree_on_fresh_cases(cell, planted, probed));
+}
+
 TEST(Probe, RecoversRandomContractsAndNeverClaimsAWrongOne) {
   constexpr int kContracts = 100;
   int recovered = 0;
@@ -138,7 +151,7 @@ TEST(Probe, RecoversRandomContractsAndNeverClaimsAWrongOne) {
     const Probed probed = probe_backend(testbed, 1, 13, std::nullopt);
     if (!probed.unexplained.empty()) continue;
     ++recovered;
-    EXPECT_TRUE(agree_on_fresh_cases(cell, planted, probed.contract))
+    EXPECT_TRUE(agree_on_fresh_cases(cell, planted, saved_and_read(probed.contract)))
         << cell.text() << ": planted " << sentence_of(planted, cell) << "\n"
         << contract_text(probed.contract);
   }
