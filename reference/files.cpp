@@ -16,7 +16,7 @@ std::string read_file(const std::filesystem::path& path) {
     return InputError(path.string(), fmt::format("at most {} bytes", limits::kFileBytes), "more");
   };
   std::ifstream in(path, std::ios::binary);
-  if (std::filesystem::is_regular_file(path) &&
+  if (in.is_open() && std::filesystem::is_regular_file(path) &&
       std::filesystem::file_size(path) > limits::kFileBytes) {
     throw too_large();
   }
