@@ -126,8 +126,8 @@ std::vector<Departure> departures_in(const Cell& cell) {
   return departures;
 }
 
-Model flushing(Model model, const Cell& cell) {
-  for (const auto& [policy, value] : departures_in(cell)) {
+Model flushing(Model model, const std::vector<Departure>& departures) {
+  for (const auto& [policy, value] : departures) {
     if (policy->name.starts_with("flush") && static_cast<Flush>(value) == Flush::wide)
       policy->set(model, value);
   }
@@ -183,7 +183,7 @@ std::vector<Model> stepwise_models(const Cell& cell, bool with_a) {
   extend({}, steps, static_cast<int>(steps.size()), arithmetics);
 
   const size_t plain = arithmetics.size();
-  for (size_t i = 0; i < plain; ++i) arithmetics.push_back(flushing(arithmetics[i], cell));
+  for (size_t i = 0; i < plain; ++i) arithmetics.push_back(flushing(arithmetics[i], others));
   constexpr size_t kMostModels = 60000;
   std::vector<Model> models;
   for (const Model& model : arithmetics)

@@ -21,9 +21,9 @@ struct Departure {
 /// The departures that could change a result in the cell.
 std::vector<Departure> departures_in(const Cell& cell);
 
-/// The model under a processor's flush mode, which reaches inputs and results alike, if the op has
-/// them.
-Model flushing(Model model, const Cell& cell);
+/// The model under a processor's flush mode, which reaches inputs and results alike, as far as
+/// these departures allow.
+Model flushing(Model model, const std::vector<Departure>& departures);
 
 /// How much a model has to assume. One that leaves results open costs more than several that do
 /// not.

@@ -41,7 +41,7 @@ std::optional<Model> ModelSearch::first_of(const std::vector<Model>& candidates)
 std::optional<Model> ModelSearch::simplest(const Model& base) {
   const std::optional<Model> model = cheapest(base);
   if (!model || std::max(model->flush_inputs, model->flush_results) != Flush::wide) return model;
-  const Model both = flushing(*model, cell_);
+  const Model both = flushing(*model, departures_in(cell_));
   return explains(both) ? both : model;
 }
 

@@ -238,15 +238,15 @@ bool fewer_terms(const Failing& failing, const Offer& offer) {
       !step->view("x").transforms.empty())
     return false;
   const size_t x = step->view("x").tensor;
-  Array terms = failing.program.tensors[x].array;
+  const Array& terms = failing.program.tensors[x].array;
   const bool one_channel = terms.shape.size() >= 2 && terms.shape[1] == 1;
   if (terms.size() > kMostTerms || !is_float(terms.type()) || !one_channel) return false;
-  terms.shape = {terms.size(), 1};
+  const Array column{terms.encoding, {terms.size(), 1}, terms.bytes};
   for (int64_t last = 1; last < terms.size(); ++last) {
     for (int64_t first = 0; first < last; ++first) {
       Case edited = failing.program;
       Array& merged = edited.tensors[x].array;
-      merged = without(terms, {0, last, last + 1});
+      merged = without(column, {0, last, last + 1});
       merged.set(first, to_float(terms.value(first) + terms.value(last), terms.encoding).bits);
       if (offer(std::move(edited))) return true;
     }

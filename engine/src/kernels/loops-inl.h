@@ -71,11 +71,10 @@ HWY_INLINE void transform(const Writer& writer, Output out, size_t n, Formula fo
 
 // Estimates are quick but leave a few results in doubt. A Formula has these members:
 //
-//   Floats seed(i, k)                        The first steps of an estimate.
-//   Floats estimate(i, k, seed, Ints& doubt) Stores as the exact result would, in the lanes where
-//   it
-//                                            leaves `doubt` zero.
-//   Floats exact(i, k)                       Does so in every lane.
+//   Floats seed(i, k)                          The first steps of an estimate.
+//   Floats estimate(i, k, seed, Ints& doubt)   Stores as the exact result would, in the lanes
+//                                              where it leaves `doubt` zero.
+//   Floats exact(i, k)                         Does so in every lane.
 template <class Writer, class Formula>
 HWY_NOINLINE HWY_FLATTEN void store_doubtful_granule(Formula formula, Output out, size_t i) {
   float results[kMaxGranule];

@@ -68,9 +68,7 @@ struct ToInvStdDev {
     return {epsilon >= 0x1p-100 ? 0 : 2 * std::abs(epsilon) + 0x1p-99,
             0.5 / (least_result * least_result) - 2 * std::abs(epsilon)};
   }
-  static HWY_INLINE Floats rough(Floats x, Floats epsilon) {
-    return inverse_root(hn::Add(x, epsilon));
-  }
+  static HWY_INLINE Floats rough(Floats x, Floats epsilon) { return seed(x, epsilon); }
 };
 
 struct ToVariance {

@@ -16,7 +16,7 @@ namespace tilecheck::engine {
 struct Thresholds {
   // The elements that go through all the kernels of a pass together.
   int64_t block_elements = 1024;
-  // Shorter rows are packed together into blocks.
+  // Shorter rows are packed together into blocks, even if an operand must then be gathered.
   int64_t short_row_elements = 256;
   // The least work that is worth a thread.
   int64_t bytes_per_thread = 192 << 10;
