@@ -1,7 +1,7 @@
 #include "conformance/run.h"
 
 #include <fmt/chrono.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/crc.hpp>
 #include <fstream>

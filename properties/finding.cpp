@@ -1,6 +1,6 @@
 #include "properties/finding.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace tilecheck::properties {
 

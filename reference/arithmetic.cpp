@@ -1,6 +1,6 @@
 #include "reference/arithmetic.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "reference/number_text.h"
 #include "reference/op.h"

@@ -1,6 +1,7 @@
 #include "reference/array.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

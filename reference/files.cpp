@@ -1,6 +1,6 @@
 #include "reference/files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <fstream>

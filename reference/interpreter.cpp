@@ -1,6 +1,6 @@
 #include "reference/interpreter.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "reference/json.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

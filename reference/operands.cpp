@@ -1,6 +1,6 @@
 #include "reference/operands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

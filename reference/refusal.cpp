@@ -1,6 +1,6 @@
 #include "reference/refusal.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include "reference/tensor_reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "reference/files.h"
 #include "reference/limits.h"

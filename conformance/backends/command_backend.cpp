@@ -1,6 +1,6 @@
 #include "conformance/backends/command_backend.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

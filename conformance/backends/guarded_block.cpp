@@ -1,6 +1,6 @@
 #include "conformance/backends/guarded_block.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

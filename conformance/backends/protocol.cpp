@@ -1,6 +1,6 @@
 #include "conformance/backends/protocol.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

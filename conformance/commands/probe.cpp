@@ -1,6 +1,7 @@
 #include "conformance/diagnosis/probe.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 

@@ -1,6 +1,6 @@
 #include "conformance/diagnosis/causes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

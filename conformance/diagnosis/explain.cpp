@@ -1,6 +1,7 @@
 #include "conformance/diagnosis/explain.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "conformance/diagnosis/sentence.h"
 #include "properties/compare.h"

@@ -1,6 +1,6 @@
 #include "conformance/diagnosis/position.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "properties/compare.h"
 #include "reference/op.h"

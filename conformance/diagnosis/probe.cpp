@@ -1,6 +1,6 @@
 #include "conformance/diagnosis/probe.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

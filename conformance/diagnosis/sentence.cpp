@@ -1,6 +1,7 @@
 #include "conformance/diagnosis/sentence.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "conformance/diagnosis/candidates.h"
 #include "reference/policy.h"

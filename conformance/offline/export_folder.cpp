@@ -1,6 +1,6 @@
 #include "conformance/offline/export_folder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conformance/output.h"
 #include "properties/observation.h"

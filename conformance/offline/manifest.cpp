@@ -1,6 +1,7 @@
 #include "conformance/offline/manifest.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "conformance/offline/testfloat.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

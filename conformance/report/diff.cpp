@@ -1,6 +1,6 @@
 #include "conformance/report/diff.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conformance/output.h"
 #include "conformance/report/json_text.h"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conformance/report/markup.h"
 #include "conformance/report/overview.h"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "conformance/output.h"
 #include "conformance/report/json_text.h"

@@ -1,6 +1,6 @@
 #include "instance.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <cstdlib>

@@ -9,7 +9,7 @@
 // $TILECHECK_BENCH_ISA picks the instruction set, and $TILECHECK_BENCH_<name> sets a threshold.
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <oneapi/tbb/parallel_for.h>
 
 #include <cstdlib>

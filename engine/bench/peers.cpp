@@ -4,7 +4,7 @@
 #endif
 
 #include <cblas.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <Eigen/Core>
 #include <map>

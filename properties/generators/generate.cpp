@@ -1,6 +1,6 @@
 #include "properties/generators/generate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,6 @@
 #include "properties/generators/scalars.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,5 +1,5 @@
 // The steps that have a body: repeat, counted_loop and behaviour.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "reference/number_text.h"
 #include "reference/ops/definitions.h"

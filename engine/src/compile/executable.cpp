@@ -1,6 +1,6 @@
 #include "tilecheck/engine/executable.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "tilecheck/engine/profile.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

@@ -1,6 +1,6 @@
 // Reading and writing tensors from the host.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "graph/view.h"
 #include "kernels/kernels.h"

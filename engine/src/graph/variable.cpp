@@ -1,6 +1,6 @@
 #include "graph/variable.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

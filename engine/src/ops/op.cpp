@@ -1,6 +1,6 @@
 #include "ops/op.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
