@@ -51,7 +51,7 @@ class Judge {
   }
 
   Verdict verdict(Backend& backend) && {
-    if (outcome_.status == Status::unsupported) return {Verdict::Status::unsupported};
+    if (outcome_.is_void()) return {Verdict::Status::unsupported};
     verdict_.hung = outcome_.status == Status::hung;
     if (completes() && refuses_alike()) {
       verdict_.elements = expected_.elements;

@@ -26,7 +26,7 @@ Reply ask(Backend& backend, const Cell& cell) {
   const auto accepts = [&](std::optional<Feature> feature) {
     const Outcome::Status status = backend.run(sample_case(cell, feature)).status;
     reply.broke = status == Outcome::Status::hung || status == Outcome::Status::crashed;
-    return status != Outcome::Status::unsupported;
+    return !Outcome{status}.is_void();
   };
   if (!accepts({})) return reply;
   Features features;

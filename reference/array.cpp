@@ -6,11 +6,10 @@
 #include <algorithm>
 
 #include "reference/errors.h"
-#include "reference/limits.h"
 
 namespace tilecheck::reference {
 
-int64_t element_count(const Shape& shape) {
+int64_t element_count(const Shape& shape, int64_t limit) {
   if (std::ssize(shape) > limits::kRank) {
     throw InputError(
         fmt::format("required a rank of at most {}, found {}", limits::kRank, shape.size()));
@@ -19,10 +18,10 @@ int64_t element_count(const Shape& shape) {
   int64_t product = 1;
   for (const int64_t extent : shape) {
     if (extent < 0) throw InputError("required extents of 0 or more, found " + shape_text(shape));
-    product *= std::clamp<int64_t>(extent, 1, limits::kElements + 1);
-    if (product > limits::kElements) {
-      throw InputError(fmt::format("required at most {} elements, found shape {}",
-                                   limits::kElements, shape_text(shape)));
+    if (__builtin_mul_overflow(product, std::max<int64_t>(extent, 1), &product) ||
+        product > limit) {
+      throw InputError(
+          fmt::format("required at most {} elements, found shape {}", limit, shape_text(shape)));
     }
   }
   return std::ranges::count(shape, 0) > 0 ? 0 : product;

@@ -6,13 +6,14 @@
 #include <vector>
 
 #include "reference/encoding.h"
+#include "reference/limits.h"
 
 namespace tilecheck::reference {
 
 using Shape = std::vector<int64_t>;
 
 /// Throws InputError for a negative extent, or past the limits on rank and elements.
-int64_t element_count(const Shape& shape);
+int64_t element_count(const Shape& shape, int64_t limit = limits::kElements);
 
 /// In elements.
 std::vector<int64_t> row_major_strides(const Shape& shape);

@@ -44,6 +44,11 @@ struct Tensor {
   bool constant = false;
   Mapping mapping;
   int64_t misalignment = 0;  // It starts this many elements past a 64-byte boundary.
+  /// If not empty, the tensor's true shape, which the array repeats to fill. See stretch.h.
+  Shape stretched;
+
+  const Shape& full_shape() const { return stretched.empty() ? array.shape : stretched; }
+  int64_t full_size() const { return element_count(full_shape(), limits::kStretchedElements); }
 
   bool operator==(const Tensor&) const = default;
 };
@@ -120,12 +125,17 @@ struct Step {
   bool operator==(const Step&) const = default;
 };
 
+/// Which end of each buffer lies against an inaccessible page, so that a read beyond it is caught.
+enum class Fence : uint8_t { none, after, before };
+inline constexpr auto kFenceNames = std::to_array<std::string_view>({"none", "after", "before"});
+
 /// Where and how a backend should run a case. None of it may change a result.
 struct Machine {
   int64_t tiles = 4;
   int64_t threads = 1;
   std::string instruction_set;            // Empty, or one that the backend lacks: its best.
   std::map<std::string, int64_t> tuning;  // Thresholds of the backend; it skips unknown names.
+  Fence fence = Fence::none;              // It decides the alignment, in place of `misalignment`.
 
   bool operator==(const Machine&) const = default;
 };

@@ -3,6 +3,7 @@
 #include "reference/limits.h"
 #include "reference/op.h"
 #include "reference/refusal.h"
+#include "reference/stretch.h"
 #include "reference/tensor_reader.h"
 
 namespace tilecheck::reference {
@@ -16,7 +17,7 @@ Constant read_constant(const Field& field) {
 }
 
 Machine read_machine(const Field& field) {
-  field.allow_keys({"tiles", "threads", "instruction_set", "tuning"});
+  field.allow_keys({"tiles", "threads", "instruction_set", "tuning", "fence"});
   Machine machine;
   if (const auto tiles = field.find("tiles")) machine.tiles = tiles->integer(1, limits::kTiles);
   if (const auto threads = field.find("threads"))
@@ -25,6 +26,8 @@ Machine read_machine(const Field& field) {
   if (const auto tuning = field.find("tuning")) {
     for (const auto& [name, value] : tuning->members()) machine.tuning[name] = value.integer(0);
   }
+  if (const auto fence = field.find("fence"))
+    machine.fence = static_cast<Fence>(fence->one_of("fence", kFenceNames));
   return machine;
 }
 
@@ -164,6 +167,7 @@ Case read_case(const Field& document, const std::filesystem::path& folder) {
   }
   if (const auto rule = document.find("refused"))
     result.refused = rule_ids()[rule->one_of("rule", rule_ids())];
+  document.located([&] { validate_stretching(result); });
   return result;
 }
 

@@ -61,6 +61,8 @@ std::string mapping_text(const Mapping& mapping) {
 
 std::string tensor_text(const Tensor& tensor) {
   Parts members = array_members(tensor.array);
+  if (!tensor.stretched.empty())
+    members.insert(members.begin() + 2, member("stretch_to", shape_text(tensor.stretched)));
   if (tensor.constant) members.push_back(member("constant", "true"));
   if (tensor.mapping.kind != Mapping::Kind::linear)
     members.push_back(member("mapping", mapping_text(tensor.mapping)));
@@ -75,6 +77,9 @@ std::string machine_text(const Machine& machine) {
   Parts tuning;
   for (const auto& [name, value] : machine.tuning) tuning.push_back(member(name, value));
   if (!tuning.empty()) members.push_back(member("tuning", object(tuning)));
+  if (machine.fence != Fence::none)
+    members.push_back(
+        member("fence", json_string(kFenceNames[static_cast<size_t>(machine.fence)])));
   return object(members);
 }
 

@@ -6,6 +6,7 @@
 namespace tilecheck::reference::limits {
 
 inline constexpr int64_t kElements = int64_t{1} << 28;  // Of one tensor or view.
+inline constexpr int64_t kStretchedElements = int64_t{1} << 36;
 inline constexpr int64_t kCaseBytes = int64_t{1} << 32;
 inline constexpr int64_t kFileBytes = int64_t{1} << 31;
 inline constexpr int64_t kTensors = 4096;

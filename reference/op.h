@@ -32,6 +32,7 @@ struct Parameter {
   bool optional = false;
   std::optional<Argument> fallback;
   std::span<const std::string_view> choices;
+  bool can_stretch = true;  // False if repeating its elements would change their meaning.
 
   bool takes_tensor() const { return role <= Role::updated; }
   bool is_written() const { return role == Role::output || role == Role::updated; }

@@ -9,11 +9,12 @@
 
 namespace tilecheck::reference {
 
-Operands::Operands(const Step& step, std::span<const Tensor> tensors)
+Operands::Operands(const Step& step, std::span<const Tensor> tensors,
+                   decltype(&Placement::of) resolve)
     : step_(step), tensors_(tensors) {
   for (const Parameter& parameter : definition_of(step.op).parameters) {
     if (!step.is_tensor(parameter.name)) continue;
-    placements_[parameter.name] = Placement::of(step.view(parameter.name), tensors, parameter.name);
+    placements_[parameter.name] = resolve(step.view(parameter.name), tensors, parameter.name);
   }
 }
 

@@ -16,7 +16,8 @@ namespace tilecheck::reference {
 class Operands {
  public:
   /// Checks the view rules. The step and the tensors must outlive it.
-  Operands(const Step& step, std::span<const Tensor> tensors);
+  Operands(const Step& step, std::span<const Tensor> tensors,
+           decltype(&Placement::of) resolve = Placement::of);
 
   const Step& step() const { return step_; }
   const Placement& placement(std::string_view name) const { return placements_.at(name); }

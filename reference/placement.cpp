@@ -124,11 +124,7 @@ class ViewResolver {
       throw Refusal("view.permutation", operand_, "a permutation of " + shape_text(identity),
                     shape_text(axes));
     }
-    const Placement old = p;
-    for (size_t axis = 0; axis < axes.size(); ++axis) {
-      p.shape[axis] = old.shape[axes[axis]];
-      p.strides[axis] = old.strides[axes[axis]];
-    }
+    p.permute(axes);
   }
 
   void broadcast(const Shape& shape, Placement& p) const {
@@ -231,6 +227,14 @@ bool Placement::is_contiguous() const {
     if (shape[axis] > 1 && strides[axis] != dense[axis]) return size() == 0;
   }
   return true;
+}
+
+void Placement::permute(const std::vector<int64_t>& axes) {
+  const Placement old = *this;
+  for (size_t axis = 0; axis < axes.size(); ++axis) {
+    shape[axis] = old.shape[axes[axis]];
+    strides[axis] = old.strides[axes[axis]];
+  }
 }
 
 Placement Placement::broadcast_to(const Shape& target) const {

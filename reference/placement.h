@@ -30,10 +30,13 @@ struct Placement {
   static Placement of(const View& view, std::span<const Tensor> tensors,
                       std::string_view operand = "view");
 
-  int64_t size() const { return element_count(shape); }
+  int64_t size() const { return element_count(shape, limits::kStretchedElements); }
 
   /// Whether the elements are consecutive ones of `tensor`, from `offset`.
   bool is_contiguous() const;
+
+  /// Axis i becomes the old `axes[i]`.
+  void permute(const std::vector<int64_t>& axes);
 
   /// Requires `broadcasts_to(shape, target)`, or a single element.
   Placement broadcast_to(const Shape& target) const;

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "reference/files.h"
 #include "reference/limits.h"
 #include "reference/npy.h"
@@ -184,12 +186,20 @@ int64_t declared_bytes(const Field& field, const std::filesystem::path& folder) 
 
 Tensor read_tensor(const std::string& name, const Field& field,
                    const std::filesystem::path& folder) {
-  field.allow_keys(
-      {"type", "shape", "scale", "values", "bits", "npy", "constant", "mapping", "misalignment"});
+  field.allow_keys({"type", "shape", "scale", "values", "bits", "npy", "constant", "mapping",
+                    "misalignment", "stretch_to"});
   Tensor tensor{name, read_array(field, std::nullopt, std::nullopt, folder)};
   if (const auto constant = field.find("constant")) tensor.constant = constant->boolean();
   if (const auto mapping = field.find("mapping")) tensor.mapping = read_mapping(*mapping);
   if (const auto offset = field.find("misalignment")) tensor.misalignment = offset->integer(0, 63);
+  if (const auto full = field.find("stretch_to")) {
+    tensor.stretched = full->is_number() ? Shape{full->integer()} : full->integers();
+    const Shape& core = tensor.array.shape;
+    if (tensor.array.size() == 0 || !std::ranges::equal(core, tensor.stretched, std::less_equal()))
+      full->fail("a shape that is at least " + shape_text(core) +
+                 " on each axis, none of them empty");
+    full->located([&] { return tensor.full_size(); });
+  }
   return tensor;
 }
 

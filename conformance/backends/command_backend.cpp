@@ -164,7 +164,7 @@ class CommandBackend final : public Backend {
     pace.record(block.size(), stopwatch.seconds());
     if (auto overrun = request.block().overrun(data)) {
       if (request.block().is_breached(data)) session_.reset();
-      return {.status = Status::overran, .message = *std::move(overrun)};
+      return {.status = Status::strayed, .message = *std::move(overrun)};
     }
     return {.tensors = request.tensors_after(data)};
   }

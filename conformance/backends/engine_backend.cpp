@@ -139,7 +139,7 @@ class EngineBackend final : public properties::Backend {
     outcome.instruction_set = executable.instruction_set();
     if (!outcome.rule.empty()) outcome.status = Status::refused;
     if (const auto overrun = built.overrun())
-      return {.status = Status::overran, .message = *overrun};
+      return {.status = Status::strayed, .message = *overrun};
     for (const engine::Tensor& tensor : built.tensors) {
       auto array = reference::Array::zeros(from_engine(tensor.format()), tensor.shape());
       tensor.read_bytes(std::as_writable_bytes(std::span(array.bytes)));

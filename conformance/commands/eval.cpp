@@ -63,8 +63,7 @@ int eval(const Options& options) {
     own.jobs = 1;
     const Testbed testbed(own);
     Outcome outcome = run_program(testbed.restricted(program), *testbed.backends().front());
-    if (outcome.status == Outcome::Status::unsupported)
-      throw StartError(options.backend.name + " does not support this case");
+    if (outcome.is_void()) throw StartError(options.backend.name + " does not support this case");
     if (outcome.status != Outcome::Status::ran) {
       std::fputs(printable(fmt::format("tilecheck: {} {}\n", options.backend.name, outcome.message))
                      .c_str(),

@@ -55,7 +55,7 @@ int sweep(const Options& options) {
     share_among(run.testbed().backends(), share, [&](Backend& backend, int64_t n) {
       const int64_t chunk = record.shard.index + n * record.shard.count;
       const Sweeper::Result result = sweepers.at(&backend).run(chunk, backend);
-      const bool declined = result.status == Outcome::Status::unsupported;
+      const bool declined = Outcome{result.status}.is_void();
       const bool failed = !declined && !result.passed();
       wrong += result.wrong;
       ++done;

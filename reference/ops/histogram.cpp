@@ -86,7 +86,7 @@ Element bind_histogram(const Call& call, Arithmetic& m) {
 OpDefinition histogram() {
   return {.name = "histogram",
           .parameters = {{"x", Role::whole},
-                         {"levels", Role::whole},
+                         {.name = "levels", .role = Role::whole, .can_stretch = false},
                          {"out", Role::updated},
                          {"absolute", Role::flag, true, false},
                          {"accumulate", Role::flag, true, false}},
