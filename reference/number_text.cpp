@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstdint>
 #include <cstdio>
+#include <tuple>
 
 // After <cstdint> and <cstdio>, which switch on parts of its interface.
 #include <mpfr.h>
@@ -17,6 +18,7 @@ namespace tilecheck::reference {
 namespace {
 
 constexpr int kTextBits = 256;
+constexpr int kMostDigits = 40;
 // Far outside every format, yet near enough that exact sums stay small.
 constexpr int kFarExponent = 20000;
 
@@ -67,6 +69,18 @@ std::string hex_float_text(const Real& value) {
   return fmt::format("{}0x{}p{}", value.negative ? "-" : "", digits, value.exponent);
 }
 
+/// A finite value, correctly rounded to so many significant digits.
+std::string decimal_text(const Real& value, int digits, bool trailing_zeros) {
+  Mpfr number(value.significand.bit_length());
+  mpfr_set_str(number.get(), hex_float_text(value).c_str(), 0, MPFR_RNDN);
+  std::array<char, 64> buffer{};
+  mpfr_snprintf(buffer.data(), buffer.size(), trailing_zeros ? "%#.*Rg" : "%.*Rg", digits,
+                number.get());
+  std::string text = buffer.data();
+  if (text.ends_with('.')) text.pop_back();
+  return text;
+}
+
 bool equal(const Real& x, const Real& y) { return !(x < y) && !(y < x); }
 
 }  // namespace
@@ -100,16 +114,20 @@ Bits parse_bits(std::string_view text, Type type) {
   return bits;
 }
 
+std::string certain_digits(const Real& low, const Real& high) {
+  int digits = kMostDigits;
+  while (digits > 1 && decimal_text(low, digits, true) != decimal_text(high, digits, true))
+    --digits;
+  return decimal_text(low, digits, true);
+}
+
 std::string number_text(const Real& value) {
+  if (value.inexact) return std::apply(certain_digits, bounds_of(value));
   if (value.is_whole() && (value.is_zero() || value.binade() < 64)) {
     return fmt::format("{}{}", value.negative ? "-" : "", wrap(abs(value), Type::u64));
   }
   if (equal(value, nearest(value, Type::f64))) return fmt::format("{}", to_double(value));
-  Mpfr number(value.significand.bit_length());
-  mpfr_set_str(number.get(), hex_float_text(value).c_str(), 0, MPFR_RNDN);
-  std::array<char, 64> digits{};
-  mpfr_snprintf(digits.data(), digits.size(), "%.40Rg", number.get());
-  return digits.data();
+  return decimal_text(value, kMostDigits, false);
 }
 
 std::string exact_text(const Real& value) {

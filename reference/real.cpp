@@ -13,7 +13,8 @@ Natural significand_at(const Real& x, int exponent) {
 
 /// `floor` * 2^exponent, plus half a unit if something was lost.
 Real with_sticky_bit(const Natural& floor, bool inexact, int exponent, bool negative) {
-  return {(floor << 1) + Natural(inexact ? 1 : 0), exponent - 1, negative};
+  return {(floor << 1) + Natural(inexact ? 1 : 0), exponent - 1, negative, Real::Kind::finite,
+          inexact};
 }
 
 [[gnu::noinline]] Real quotient(const Real& x, const Real& y, int bits) {
@@ -103,6 +104,12 @@ Real reciprocal_root(const Real& x) {
   if (x.is_zero()) return Real::infinity();
   if (x.negative) return Real::nan();
   return square_root(quotient(Real::of(1), x, 2 * kInexactBits + 2));
+}
+
+std::pair<Real, Real> bounds_of(const Real& x) {
+  if (!x.inexact) return {x, x};
+  const Real unit = Real::power_of_two(x.exponent);
+  return {x - unit, x + unit};
 }
 
 }  // namespace tilecheck::reference

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 #include "reference/natural.h"
 
@@ -15,6 +16,8 @@ struct Real {
   int exponent = 0;
   bool negative = false;
   Kind kind = Kind::finite;
+  /// Marks a quotient or root that had to be rounded to odd. Sums and products drop the mark.
+  bool inexact = false;
 
   static Real zero(bool negative = false) { return {.negative = negative}; }
   static Real infinity(bool negative = false) {
@@ -53,5 +56,8 @@ bool operator<(const Real& x, const Real& y);
 Real operator/(const Real& x, const Real& y);
 Real square_root(const Real& x);
 Real reciprocal_root(const Real& x);
+
+/// Two values that the true one lies between. They are equal unless x is inexact.
+std::pair<Real, Real> bounds_of(const Real& x);
 
 }  // namespace tilecheck::reference

@@ -26,9 +26,13 @@ void add_neighbours(const Real& exact, Encoding out, std::vector<Shown>& rows) {
   rows.push_back(code_row("neighbour below", toward(Rounding::down), out));
   rows.push_back(code_row("neighbour above", toward(Rounding::up), out));
   const Real below = decode(toward(Rounding::down), out);
-  const Real position = (exact - below) / (decode(toward(Rounding::up), out) - below);
-  if (position.is_finite() && !position.is_zero())
-    rows.push_back({"way between them", "", number_text(nearest(position, Type::f64))});
+  const Real gap = decode(toward(Rounding::up), out) - below;
+  const auto position = [&](const Real& value) { return (value - below) / gap; };
+  if (!position(exact).is_finite() || position(exact).is_zero()) return;
+  const auto [low, high] = bounds_of(exact);
+  rows.push_back({"way between them", "",
+                  exact.inexact ? certain_digits(position(low), position(high))
+                                : number_text(nearest(position(exact), Type::f64))});
 }
 
 std::string rows_text(const std::vector<Shown>& rows) {
