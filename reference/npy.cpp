@@ -13,6 +13,7 @@ namespace tilecheck::reference {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
+constexpr std::string_view kWhitespace = " \t\n\r\f\v";
 
 bool numpy_has(Type type) {
   return !is_float(type) || type == Type::f64 || type == Type::f32 || type == Type::f16;
@@ -31,7 +32,7 @@ std::string kind_of(Type type) {
 std::string_view header_value(std::string_view header, std::string_view key) {
   const size_t colon = header.find(':', header.find(key));
   const size_t start =
-      colon == std::string_view::npos ? colon : header.find_first_not_of(' ', colon + 1);
+      colon == std::string_view::npos ? colon : header.find_first_not_of(kWhitespace, colon + 1);
   if (start == std::string_view::npos) {
     throw InputError(
         fmt::format("required '{}' in the .npy header, found {}", key, quoted_excerpt(header)));
@@ -47,7 +48,8 @@ Shape parse_shape(std::string_view text) {
   if (text[0] != '(' || close == std::string_view::npos) throw refuse();
   Shape shape;
   // Python 2 wrote an L after each extent.
-  for (size_t at = 1; (at = text.find_first_not_of(", L", at)) < close;) {
+  const std::string separators = fmt::format(",L{}", kWhitespace);
+  for (size_t at = 1; (at = text.find_first_not_of(separators, at)) < close;) {
     const auto [end, error] = std::from_chars(&text[at], &text[close], shape.emplace_back());
     if (error != std::errc()) throw refuse();
     at = end - text.data();
@@ -55,13 +57,26 @@ Shape parse_shape(std::string_view text) {
   return shape;
 }
 
+bool is_fortran_order(std::string_view header) {
+  std::string_view word = header_value(header, "fortran_order");
+  word = word.substr(0, word.find_first_of(fmt::format(",}}{}", kWhitespace)));
+  if (word != "True" && word != "False")
+    throw InputError("fortran_order", "True or False", quoted_excerpt(word));
+  return word == "True";
+}
+
+/// Whether data of this kind can carry the codes of a type that NumPy lacks. PyTorch views them as
+/// signed integers. ml_dtypes saves them as void, but for e5m2, which it calls a one-byte float.
+bool carries_codes(std::string_view kind, Type type) {
+  const int bytes = format_of(type).bytes();
+  return kind == fmt::format("i{}", bytes) || kind == fmt::format("V{}", bytes) ||
+         (kind == "f1" && type == Type::e5m2);
+}
+
 Type resolve_type(std::string_view kind, std::optional<Type> wanted) {
   if (wanted) {
-    // ml_dtypes saves its types as void, but for e5m2, which it calls a one-byte float.
-    const bool opaque =
-        !numpy_has(*wanted) && (kind == fmt::format("V{}", format_of(*wanted).bytes()) ||
-                                (kind == "f1" && wanted == Type::e5m2));
-    if (opaque || kind == kind_of(*wanted)) return *wanted;
+    if (kind == kind_of(*wanted) || (!numpy_has(*wanted) && carries_codes(kind, *wanted)))
+      return *wanted;
     throw InputError("dtype", fmt::format("{} ({})", name_of(*wanted), kind_of(*wanted)),
                      quoted_excerpt(kind));
   }
@@ -112,8 +127,7 @@ Array parse_npy(std::string_view bytes, std::optional<Type> type) {
   for (auto at = array.bytes.begin(); big_endian && at != array.bytes.end(); at += array.width()) {
     std::reverse(at, at + array.width());
   }
-  return header_value(header, "fortran_order").starts_with("True") ? from_column_major(array)
-                                                                   : array;
+  return is_fortran_order(header) ? from_column_major(array) : array;
 }
 
 std::string npy_bytes(const Array& array) {

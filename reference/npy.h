@@ -9,7 +9,7 @@
 namespace tilecheck::reference {
 
 /// Reads a .npy file's bytes, in either order and byte order. NumPy has no names for bf16 and
-/// the narrower floats: given such a `type`, void or unsigned data of its width holds its codes.
+/// the narrower floats: given such a `type`, void or integer data of its width holds its codes.
 /// Throws InputError, also if the file holds a type other than `type`.
 Array parse_npy(std::string_view bytes, std::optional<Type> type = std::nullopt);
 
