@@ -19,6 +19,16 @@ bool is_subnormal(const Real& value, Encoding encoding) {
          value.binade() - encoding.scale < encoding.format().min_exponent();
 }
 
+Real largest_of(Encoding encoding) { return decode(encoding.format().largest_code(), encoding); }
+
+/// Moves a value that is outside a format's range a binade further out, so that no rounding brings
+/// it back.
+Real kept_out_of_range(const Real& value, Encoding encoding) {
+  if (largest_of(encoding) < abs(value)) return value * Real::power_of_two(1);
+  const bool below = !encoding.format().has_zero && is_subnormal(value, encoding);
+  return below ? value * Real::power_of_two(-1) : value;
+}
+
 }  // namespace
 
 Arithmetic::Arithmetic(const Call& call, const Model& model, Trace* trace)
@@ -104,6 +114,17 @@ Real Arithmetic::round_through(Real value, Precision precision, std::string_view
   return round_to(value, *last, label);
 }
 
+Real Arithmetic::through_via(const Real& result) {
+  Real value = round(result, model_.via, "result");
+  if (model_.via_overflow == Model::ViaOverflow::saturate && value.is_infinite() &&
+      result.is_finite()) {
+    value = largest_of({type_of(model_.via).value()});
+    value.negative = result.negative;
+    note("saturated", value);
+  }
+  return value;
+}
+
 /// The model's own answer where the output type has no code for a value.
 Stored Arithmetic::substitute(const Real& value, Stored stored) {
   const Format& format = call_.out.format();
@@ -119,6 +140,9 @@ Stored Arithmetic::substitute(const Real& value, Stored stored) {
     case Model::NoSuchValue::magnitude:
       if (!format.has_sign) stored = to_float(abs(value), call_.out, overflow_, model_.rounding);
       break;
+    case Model::NoSuchValue::negative_unspecified:
+      latitude_.anything |= !format.has_sign && value.negative && !value.is_nan();
+      break;
     case Model::NoSuchValue::unspecified:
       latitude_.anything |= lacks_nan || below_range;
       break;
@@ -129,7 +153,9 @@ Stored Arithmetic::substitute(const Real& value, Stored stored) {
 // NOLINTBEGIN(performance-unnecessary-value-param): the header says why.
 Bits Arithmetic::store_in_full(Real result, int64_t i) {
   note("result", result);
-  Real value = round(result, model_.via, "result");
+  Real value = through_via(result);
+  if (model_.range_test == Model::RangeTest::before_rounding)
+    value = kept_out_of_range(value, call_.out);
   if (model_.flush_results != Flush::none && flushes(value, call_.out)) {
     value = Real::zero(value.negative);
   }

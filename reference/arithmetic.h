@@ -83,6 +83,7 @@ class Arithmetic {
   [[gnu::noinline]] void append_to_trace(std::string_view label, Real value);
   bool flushes(const Real& result, Encoding encoding) const;
   Real round_to(const Real& value, Type type, std::string_view label);
+  Real through_via(const Real& result);
   Stored substitute(const Real& value, Stored stored);
   void check_traps(const Real& result, Stored::Loss loss, int64_t i) const;
 

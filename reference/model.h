@@ -22,6 +22,8 @@ enum class Flush : uint8_t { none, wide, all };
 /// exact semantics, and the first value of every policy.
 struct Model {
   enum class OverflowMode : uint8_t { requested, ieee, nan, saturate, saturate_all };
+  enum class RangeTest : uint8_t { after_rounding, before_rounding };
+  enum class ViaOverflow : uint8_t { ieee, saturate };
   enum class Tiny : uint8_t { after_rounding, before_rounding, when_stored };
   enum class Grouping : uint8_t { none, x_minus_ax_first, products_first, one_minus_a_first };
   enum class Root : uint8_t { reciprocal, then_divide, estimate };
@@ -31,9 +33,16 @@ struct Model {
   enum class ToInteger : uint8_t { truncate, nearest_even };
   enum class OutOfRange : uint8_t { saturate, wrap, nan_unspecified, unspecified };
   enum class Narrowing : uint8_t { wrap, saturate };
-  enum class NoSuchValue : uint8_t { specified, negative_zero, magnitude, unspecified };
+  enum class NoSuchValue : uint8_t {
+    specified,
+    negative_zero,
+    magnitude,
+    negative_unspecified,
+    unspecified
+  };
   enum class ClampNan : uint8_t { kept, lo, hi };
   enum class NanBound : uint8_t { ignored, propagates };
+  enum class ZeroTie : uint8_t { keeps_x, either };
   enum class Crossed : uint8_t { hi, lo };
   enum class HistogramNan : uint8_t { last, first, dropped };
   enum class OnLevel : uint8_t { up, down };
@@ -51,6 +60,8 @@ struct Model {
   SumOrder sum_order{};
   Rounding rounding{};
   OverflowMode overflow{};
+  RangeTest range_test{};
+  ViaOverflow via_overflow{};
   Flush flush_inputs{};
   Flush flush_results{};
   Tiny tiny{};
@@ -62,6 +73,7 @@ struct Model {
   NoSuchValue no_such_value{};
   ClampNan clamp_nan{};
   NanBound nan_bound{};
+  ZeroTie zero_tie{};
   Crossed crossed_bounds{};
   HistogramNan histogram_nan{};
   OnLevel on_level{};
@@ -69,7 +81,8 @@ struct Model {
   /// Whether it leaves some results open.
   bool is_loose() const {
     return sum_order == SumOrder::any || root == Root::estimate || zero_sign == ZeroSign::any ||
-           out_of_range >= OutOfRange::nan_unspecified || no_such_value == NoSuchValue::unspecified;
+           out_of_range >= OutOfRange::nan_unspecified ||
+           no_such_value >= NoSuchValue::negative_unspecified || zero_tie == ZeroTie::either;
   }
 
   auto operator<=>(const Model&) const = default;

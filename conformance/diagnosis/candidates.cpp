@@ -71,19 +71,28 @@ bool can_matter(const Policy& policy, size_t value, const Cell& cell) {
   if (policy.is_precision()) return can_matter(name, static_cast<Precision>(value), cell);
   if (name.starts_with("flush"))
     return static_cast<Flush>(value) == Flush::wide || std::ranges::any_of(cell.types, is_narrow);
-  if (name == "overflow")
+  if (name == "via_overflow") return is_tiny_float(out);
+  if (name == "overflow" || name == "range_test")
     return is_float(out) && format_of(out).bits < 32 && format_of(out).has_nan();
+  if (name == "no_such_value" &&
+      static_cast<Model::NoSuchValue>(value) == Model::NoSuchValue::negative_unspecified)
+    return is_float(out) && !format_of(out).has_sign;
   if (name == "no_such_value")
     return is_float(out) && !(format_of(out).has_nan() && format_of(out).has_zero);
   return is_float(out) || (name != "rounding" && name != "zero_sign" && name != "tiny");
+}
+
+/// Whether it sets a policy that only qualifies another, without that other.
+bool has_idle_policy(const Model& model) {
+  return (model.tiny != Model::Tiny{} && model.flush_results == Flush::none) ||
+         (model.via_overflow != Model::ViaOverflow{} && model.via <= Precision::exact);
 }
 
 std::vector<Model> by_cost(std::vector<Model> models) {
   std::vector<std::pair<int, Model>> priced;
   priced.reserve(models.size());
   for (const Model& model : models) {
-    if (model.tiny == Model::Tiny{} || model.flush_results != Flush::none)
-      priced.emplace_back(cost_of(model), model);
+    if (!has_idle_policy(model)) priced.emplace_back(cost_of(model), model);
   }
   std::ranges::stable_sort(priced, {}, &std::pair<int, Model>::first);
   models.clear();

@@ -9,7 +9,8 @@
 namespace tilecheck::conformance {
 namespace {
 
-/// For each policy that is not a precision, what each of its values does.
+/// For each policy that is not a precision, what each of its values does. A value that is a
+/// narrower form of another shares its words, since known-failures files name causes by their text.
 const std::map<std::string_view, std::vector<std::string_view>>& phrases() {
   static const std::map<std::string_view, std::vector<std::string_view>> table{
       {"grouping",
@@ -28,6 +29,9 @@ const std::map<std::string_view, std::vector<std::string_view>>& phrases() {
       {"overflow",
        {"overflows as asked", "ignores the overflow mode", "overflows to NaN",
         "saturates on finite overflow", "saturates whatever is out of range"}},
+      {"range_test", {"tests the range after rounding", "tests the range before rounding"}},
+      {"via_overflow",
+       {"the first rounding overflows to infinity", "the first rounding saturates"}},
       {"tiny",
        {"judges a result subnormal after rounding", "judges a result subnormal before rounding",
         "judges a result subnormal once it is stored"}},
@@ -42,9 +46,11 @@ const std::map<std::string_view, std::vector<std::string_view>>& phrases() {
       {"narrowing", {"integers wrap", "integers saturate instead of wrapping"}},
       {"no_such_value",
        {"stores what the type lacks as specified", "NaN gives -0",
-        "drops the sign of a negative value", "has its own codes for values that the type lacks"}},
+        "drops the sign of a negative value", "has its own codes for values that the type lacks",
+        "has its own codes for values that the type lacks"}},
       {"clamp_nan", {"keeps a NaN x", "a NaN x becomes lo", "a NaN x becomes hi"}},
       {"nan_bound", {"ignores a NaN bound", "a NaN bound gives NaN"}},
+      {"zero_tie", {"keeps the sign of zero", "gives either sign for zero"}},
       {"crossed_bounds", {"lo > hi gives hi", "lo > hi gives lo"}},
       {"histogram_nan",
        {"NaN is counted in the last bin", "NaN is counted in the first bin", "NaN is not counted"}},

@@ -29,8 +29,8 @@ OpDefinition cast() {
   return {.name = "cast",
           .parameters = {{"x", Role::element}, {"out", Role::output}, overflow_parameter()},
           .typed = {"x", "out"},
-          .policies =
-              with_rounding_policies({"to_integer", "out_of_range", "narrowing", "no_such_value"}),
+          .policies = with_rounding_policies({"to_integer", "out_of_range", "narrowing",
+                                              "no_such_value", "range_test", "via_overflow"}),
           .validate = validate_cast,
           .bind = bind_cast,
           .can_trap = true,

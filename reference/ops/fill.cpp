@@ -21,7 +21,7 @@ OpDefinition fill() {
   return {.name = "fill",
           .parameters = {{"out", Role::output}, {"value", Role::constant}, overflow_parameter()},
           .typed = {"out"},
-          .policies = with_rounding_policies({"no_such_value"}),
+          .policies = with_rounding_policies({"no_such_value", "range_test", "via_overflow"}),
           .validate = validate_fill,
           .bind = bind_fill};
 }

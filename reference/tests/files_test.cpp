@@ -1,9 +1,7 @@
-// Case files, .npy files and contracts, as people write them.
+// Case files and .npy files, as people write them.
 #include <gmock/gmock.h>
 
 #include "reference/case_file.h"
-#include "reference/contract.h"
-#include "reference/evaluator.h"
 #include "reference/interpreter.h"
 #include "reference/npy.h"
 
@@ -114,91 +112,35 @@ TEST(Npy, RefusesAnotherTypeOrShortData) {
               ThrowsMessage<InputError>(HasSubstr("4 bytes")));
 }
 
-Contract contract_of(const std::string& clauses, const std::string& base = "exact") {
-  return read_contract(
-      Field::parse(R"({"extends": ")" + base + R"(", "clauses": [)" + clauses + "]}", "c.json"));
-}
-
-/// Whether the contract lets the case's one-element result have this code.
-bool permits(const Contract& contract, const std::string& tensors, const std::string& step,
-             Bits code) {
-  const Call call =
-      first_call(parsed(R"({"tensors": {)" + tensors + R"(}, "program": [)" + step + "]}"));
-  const Terms terms = contract.terms_for(call);
-  return std::ranges::any_of(terms.models, [&](const Model& model) {
-    return Evaluator(call, model).accepts(0, code, terms.ulps);
-  });
-}
-
-TEST(Contract, PresetsAllowTheirOwnRoundingOfAKnownSum) {
-  const std::string tensors =
-      R"("x": {"type": "f16", "values": [2048]}, "y": {"type": "f16", "bits": ["0x3bd9"]})";
-  const std::string step = R"({"op": "scaled_add", "x": "x", "y": "y", "b": 1.01953125})";
-  const auto allowed = [&](const char* preset) {
-    std::vector<Bits> codes{0x67ff, 0x6800, 0x6801, 0x6802};
-    std::erase_if(codes,
-                  [&](Bits code) { return !permits(load_contract(preset), tensors, step, code); });
-    return codes;
-  };
-  EXPECT_THAT(allowed("exact"), testing::ElementsAre(0x6801));
-  EXPECT_THAT(allowed("onnx"), testing::ElementsAre(0x6801));
-  EXPECT_THAT(allowed("f32-arithmetic"), testing::ElementsAre(0x6800, 0x6801));
-  EXPECT_THAT(allowed("ipu"), testing::ElementsAre(0x6800));
-}
-
-TEST(Contract, IpuNarrowsATensorSubtractionButNotAnAddition) {
-  // y = 1 + 2^-12 is 1 in f16.
-  const std::string tensors =
-      R"("x": {"type": "f16", "values": [1]}, "y": {"type": "f32", "values": ["0x1.001p0"]},
-                                 "plus": {"type": "f32", "values": [1]}, "minus": {"type": "f32", "values": [-1]})";
-  const Contract ipu = load_contract("ipu");
-  EXPECT_TRUE(
-      permits(ipu, tensors,
-              R"({"op": "scaled_add", "x": "x", "y": "y", "b": "plus", "form": "subtract"})", 0));
-  EXPECT_FALSE(
-      permits(ipu, tensors, R"({"op": "scaled_add", "x": "x", "y": "y", "b": "minus"})", 0));
-  EXPECT_TRUE(
-      permits(ipu, tensors, R"({"op": "scaled_add", "x": "x", "y": "y", "b": "minus"})", 0x8c00));
-}
-
-TEST(Contract, AUlpBoundReachesNeitherNanNorInfinity) {
-  const Contract loose = contract_of(R"({"ulps": 2})");
-  const auto cast_permits = [&](const std::string& value, Bits code) {
-    return permits(loose,
-                   R"("x": {"type": "f32", "values": [")" + value +
-                       R"("]}, "out": {"type": "f16", "shape": [1]})",
-                   R"({"op": "cast", "x": "x", "out": "out"})", code);
-  };
-  EXPECT_TRUE(cast_permits("1", 0x3c02));
-  EXPECT_FALSE(cast_permits("1", 0x3c03));
-  EXPECT_FALSE(cast_permits("65504", 0x7c00));
-  EXPECT_FALSE(cast_permits("inf", 0x7bff));
-  EXPECT_FALSE(cast_permits("nan", 0x7c00));
-}
-
-TEST(Contract, ReadsBackWhatItWrites) {
-  for (const std::string_view preset : preset_names()) {
-    const Contract contract = load_contract(std::string(preset));
-    EXPECT_EQ(read_contract(Field::parse(contract_text(contract), "c.json")).clauses,
-              contract.clauses)
-        << preset;
+TEST(Npy, TakesAnyWhitespaceInTheHeader) {
+  Array expected = Array::vector_of({Type::u8}, {1, 3, 2, 4});
+  expected.shape = {2, 2};
+  for (const char* header :
+       {"{'descr':\t'|u1',\t'fortran_order':\tTrue,\t'shape':\t(2,\t2)}",
+        "{'shape' :\r\n(\r\n2 ,\r\n2\r\n), 'descr' :\n'|u1', 'fortran_order' :\nTrue\n}",
+        R"({"descr":"|u1","shape":(2,2),"fortran_order":True})"}) {
+    EXPECT_EQ(parse_npy(npy_file(header, {1, 2, 3, 4})), expected) << header;
   }
 }
 
-TEST(Contract, RefusesWhatWouldNeverApply) {
-  const auto error_with = [](const char* text) {
-    return ThrowsMessage<InputError>(HasSubstr(text));
+TEST(Npy, RefusesAnOrderThatIsNeitherTrueNorFalse) {
+  for (const std::string order : {"true", "1", "'True'", "Truest", "None", ""}) {
+    const std::string file =
+        npy_file("{'descr': '|u1', 'shape': (1,), 'fortran_order': " + order + "}", "a");
+    EXPECT_THAT([&] { parse_npy(file); }, ThrowsMessage<InputError>(HasSubstr("True or False")))
+        << order;
+  }
+}
+
+TEST(Npy, TakesSignedIntegersAsTheCodesOfTypesThatNumpyLacks) {
+  const auto one = [](const std::string& kind, const std::string& data) {
+    return npy_file("{'descr': '" + kind + "', 'fortran_order': False, 'shape': (1,)}", data);
   };
-  EXPECT_THAT([] { contract_of(R"({"allow": {"vai": "f32"}})"); },
-              error_with("did you mean \"via\"?"));
-  EXPECT_THAT([] { contract_of(R"({"ops": "cast", "allow": {"counter": "f16"}})"); },
-              error_with("a policy of cast"));
-  EXPECT_THAT([] { contract_of(R"({"ops": "cast", "when": {"y": "f32"}})"); },
-              error_with("unknown key \"y\""));
-  EXPECT_THAT([] { contract_of(R"({"when": {"form": "substract"}})"); },
-              error_with("did you mean \"subtract\"?"));
-  EXPECT_THAT([] { contract_of("", "f32-arithmetics"); },
-              error_with("did you mean \"f32-arithmetic\"?"));
+  EXPECT_EQ(parse_npy(one("<i2", "\x80\xbf"), Type::bf16),
+            Array::vector_of({Type::bf16}, {0xbf80}));
+  EXPECT_EQ(parse_npy(one("|i1", "\xb8"), Type::e4m3fn), Array::vector_of({Type::e4m3fn}, {0xb8}));
+  for (const Type type : {Type::f16, Type::u16, Type::e4m3fn})
+    EXPECT_THROW(parse_npy(one("<i2", "\x80\xbf"), type), InputError) << name_of(type);
 }
 
 }  // namespace

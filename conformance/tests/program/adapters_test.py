@@ -3,7 +3,7 @@
 import importlib.util
 import unittest
 
-from harness import ProgramTest, causes, tensor
+from harness import SOURCE, ProgramTest, causes, tensor
 
 THROUGH_F32 = "rounds to f32 first"
 
@@ -65,6 +65,23 @@ class AdaptersTest(ProgramTest):
         self.assertEqual(after["counts"]["values"], ["0", "256", "0"])
         found = self.findings("jax", "--ops", "divide,clamp,add_bias,bias_grad", cases=40)
         self.assertIn("flushes subnormal", found["divide f32 f32"])
+
+    def assert_clamps_as_f32_arithmetic(self, backend):
+        case = SOURCE / "corpus/clamp/nan-and-crossed-bounds.json"
+        self.run_program(1, "replay", case, "--backend", backend)
+        self.run_program(0, "replay", case, "--backend", backend, "--contract", "f32-arithmetic")
+
+    def test_numpy_clamps_as_f32_arithmetic(self):
+        self.assert_clamps_as_f32_arithmetic("numpy")
+        self.fuzz(0, "numpy", "--ops", "clamp", "--contract", "f32-arithmetic", cases=300)
+
+    @needs("torch", "ml_dtypes")
+    def test_torch_clamps_as_f32_arithmetic(self):
+        self.assert_clamps_as_f32_arithmetic("torch")
+
+    @needs("jax")
+    def test_jax_clamps_as_f32_arithmetic(self):
+        self.assert_clamps_as_f32_arithmetic("jax")
 
     def test_a_missing_library_is_named(self):
         self.write("torch.py", "raise ModuleNotFoundError(name='torch')")

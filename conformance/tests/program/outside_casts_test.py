@@ -1,11 +1,11 @@
-"""The reference against ml_dtypes and against ONNX's test vectors for Cast."""
+"""The reference and the onnx preset, against ml_dtypes and ONNX's own Cast."""
 
 import importlib.util
 import unittest
 from pathlib import Path
 
 import numpy
-from harness import ProgramTest
+from harness import ProgramTest, causes
 
 FLOATS = (
     "float16",
@@ -82,6 +82,30 @@ class OutsideCasts(ProgramTest):
                 self.expect_cast(x, expected, "saturate_all" if saturates else "ieee")
             checked += 1
         self.assertGreater(checked, 30)
+
+    def test_the_onnx_preset_takes_onnxs_reference(self):
+        # It departs from its own text for e8m0, for -NaN, and from f64 to 8 bits or fewer.
+        kernel = self.write(
+            "reference.py",
+            """
+            import numpy as np
+            from onnx.helper import np_dtype_to_tensor_dtype
+            from onnx.reference.ops.op_cast import cast_to
+
+            def cast(x, to):
+                narrow = ("float16", "bfloat16", "float4_e2m1fn", "float8_e4m3fn", "float8_e5m2")
+                if x.dtype.name not in ("float64", "float32", "int64") or to.name not in narrow:
+                    raise NotImplementedError
+                if x.dtype == np.float64 and to.itemsize == 1:
+                    raise NotImplementedError
+                x = np.where(np.isnan(x), abs(x), x)
+                return cast_to(x, np_dtype_to_tensor_dtype(to), saturate=False)
+            """,
+        )
+        self.assertLessEqual(
+            {"cast i64 bf16", "cast f32 e2m1"}, set(causes(self.fuzz(1, kernel, cases=300)))
+        )
+        self.fuzz(0, kernel, "--contract", "onnx", cases=300)
 
 
 if __name__ == "__main__":
