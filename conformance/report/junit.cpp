@@ -8,55 +8,84 @@
 namespace tilecheck::conformance {
 namespace {
 
-/// An element `testsuite` or `testsuites`, whose counts are those of what it holds.
-struct Suite {
-  std::string body;
-  std::map<std::string_view, int64_t> counts;  // By the element that marks the outcome.
+/// An element `failure`, `error` or `skipped`.
+struct Mark {
+  std::string_view kind;
+  std::string message;
+  std::string detail;
 
-  /// An empty `outcome` is a pass.
-  void add_test(std::string_view group, std::string_view name, std::string_view outcome,
-                std::string_view message, std::string_view detail = "") {
-    ++counts[outcome];
-    body += fmt::format(R"(    <testcase classname="{}" name="{}")", escaped(group), escaped(name));
-    body += outcome.empty() ? "/>\n"
-                            : fmt::format("><{0} message=\"{1}\">{2}</{0}></testcase>\n", outcome,
-                                          escaped(message), escaped(detail));
-  }
-
-  void add_suite(std::string_view name, Suite suite) {
-    for (const auto& [outcome, count] : suite.counts) counts[outcome] += count;
-    body += fmt::format("  <testsuite name=\"{}\" {}>\n{}  </testsuite>\n", escaped(name),
-                        suite.attributes(), suite.body);
-  }
-
-  std::string attributes() {
-    const int64_t failures = counts["failure"];
-    const int64_t errors = counts["error"];
-    const int64_t skipped = counts["skipped"];
-    return fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}")",
-                       counts[""] + failures + errors + skipped, failures, errors, skipped);
+  /// Jenkins shows the message and GitLab only the body, so the body begins with it too.
+  std::string xml() const {
+    return fmt::format(R"(<{0} message="{1}">{1}{2}</{0}>)", kind, escaped(message),
+                       detail.empty() ? "" : "\n" + escaped(detail));
   }
 };
 
-void add_cell(const Record& record, const Cell& cell, const CellResult& result, Suite& suite) {
-  std::string_view outcome = "skipped";
-  if (result.status == CellStatus::pass) outcome = "";
-  if (result.status == CellStatus::fail) outcome = "failure";
-  std::string message(status_text(result.status));
-  if (result.failure != nullptr) {
-    message = (result.failure->known ? "known failure: " : "") + result.failure->cause;
+/// An element `testsuite` or `testsuites`, whose counts and time are those of what it holds.
+struct Suite {
+  std::string body;
+  std::map<std::string_view, int64_t> counts;  // By the kind of mark.
+  int64_t tests = 0;
+  double seconds = 0;
+
+  /// A test with no mark has passed.
+  void add_test(std::string_view group, std::string_view name, double test_seconds,
+                const std::optional<Mark>& mark) {
+    ++tests;
+    seconds += test_seconds;
+    if (mark) ++counts[mark->kind];
+    body += fmt::format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3f}\"{}\n",
+                        escaped(group), escaped(name), test_seconds,
+                        mark ? fmt::format(">{}</testcase>", mark->xml()) : "/>");
   }
-  suite.add_test(fmt::format("tilecheck.{}", name_of(cell.op)),
-                 fmt::format("{} on {}", cell.text(), record.backend), outcome, message,
-                 result.failure != nullptr ? failure_text(*result.failure) : "");
+
+  void add_suite(std::string_view name, Suite suite) {
+    tests += suite.tests;
+    for (const auto& [kind, count] : suite.counts) counts[kind] += count;
+    seconds += suite.seconds;
+    const std::string attributes = suite.attributes(name);
+    body += fmt::format("  <testsuite {} skipped=\"{}\">\n{}  </testsuite>\n", attributes,
+                        suite.counts["skipped"], suite.body);
+  }
+
+  /// Those that both elements have. Jenkins' schema allows `skipped` on `testsuite` alone.
+  std::string attributes(std::string_view name) {
+    return fmt::format(R"(name="{}" tests="{}" failures="{}" errors="{}" time="{:.3f}")",
+                       escaped(name), tests, counts["failure"], counts["error"], seconds);
+  }
+};
+
+std::optional<Mark> mark_of(const CellResult& result) {
+  if (result.status == CellStatus::pass) return std::nullopt;
+  Mark mark{result.status == CellStatus::fail ? "failure" : "skipped",
+            std::string(status_text(result.status))};
+  if (result.failure != nullptr) {
+    mark.message = (result.failure->known ? "known failure: " : "") + result.failure->cause;
+    mark.detail = failure_text(*result.failure);
+  }
+  return mark;
+}
+
+/// Cases run side by side and are not timed, so a cell's time is the run's, shared out by the
+/// number of cases that it was given.
+double seconds_of(const Record& record, const Cell& cell, const Tally& total) {
+  const auto given = [](const Tally& tally) {
+    return static_cast<double>(tally.cases + tally.unsupported);
+  };
+  const auto found = record.cells.find(cell);
+  if (found == record.cells.end() || given(total) == 0) return 0;
+  return record.seconds * given(found->second) / given(total);
 }
 
 }  // namespace
 
 std::string junit_xml(const Record& record) {
   std::map<Op, Suite> by_op;
+  const Tally total = record.total();
   for (const auto& [cell, result] : results_of(record)) {
-    add_cell(record, cell, result, by_op[cell.op]);
+    by_op[cell.op].add_test(fmt::format("tilecheck.{}", name_of(cell.op)),
+                            fmt::format("{} on {}", cell.text(), record.backend),
+                            seconds_of(record, cell, total), mark_of(result));
   }
   Suite all;
   for (const auto& [op, suite] : by_op) all.add_suite(name_of(op), suite);
@@ -66,14 +95,14 @@ std::string junit_xml(const Record& record) {
   if (conclusion_of(record) == Conclusion::nothing_checked) fault = "nothing was checked";
   if (!fault.empty()) {
     Suite run;
-    run.add_test("tilecheck.run", "run on " + record.backend, "error", fault);
+    run.add_test("tilecheck.run", "run on " + record.backend, 0, Mark{"error", std::string(fault)});
     all.add_suite("run", run);
   }
+  all.seconds = record.seconds;
   return fmt::format(
-      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-      "<testsuites name=\"{}\" {} time=\"{:.3f}\">\n{}</testsuites>\n",
-      escaped(fmt::format("tilecheck: {} under {}", record.backend, record.contract)),
-      all.attributes(), record.seconds, all.body);
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {}>\n{}</testsuites>\n",
+      all.attributes(fmt::format("tilecheck: {} under {}", record.backend, record.contract)),
+      all.body);
 }
 
 }  // namespace tilecheck::conformance
