@@ -49,7 +49,10 @@ endfunction()
 function(tilecheck_add_library room)
   add_library(tilecheck_${room} STATIC ${ARGN})
   add_library(tilecheck::${room} ALIAS tilecheck_${room})
-  set_target_properties(tilecheck_${room} PROPERTIES EXPORT_NAME ${room})
+  # A user's shared library can hold it. Nothing replaces its functions at load time, and saying so
+  # lets the compiler go on inlining them.
+  set_target_properties(tilecheck_${room} PROPERTIES EXPORT_NAME ${room} POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(tilecheck_${room} PRIVATE -fno-semantic-interposition)
   tilecheck_configure(tilecheck_${room})
 endfunction()
 
