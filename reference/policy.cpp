@@ -16,6 +16,7 @@ Policy policy(std::string_view name, std::vector<std::string_view> values) {
           }};
 }
 
+// A cause lists its departures in this order, and known-failures files hold that text.
 std::vector<Policy> all_policies() {
   const std::vector<std::string_view> precisions{"specified", "exact",  "f64",     "f32",
                                                  "f16",       "bf16",   "f64>f32", "f32>f16",
@@ -44,6 +45,7 @@ std::vector<Policy> all_policies() {
       policy<&Model::flush_results>("flush_results", flushes),
       policy<&Model::tiny>("tiny", {"after_rounding", "before_rounding", "when_stored"}),
       policy<&Model::zero_sign>("zero_sign", {"specified", "positive", "any"}),
+      policy<&Model::zero_tie>("zero_tie", {"keeps_x", "either"}),
       policy<&Model::zero_scale>("zero_scale", {"multiplies", "skips"}),
       policy<&Model::to_integer>("to_integer", {"truncate", "nearest_even"}),
       policy<&Model::out_of_range>("out_of_range",
@@ -53,7 +55,6 @@ std::vector<Policy> all_policies() {
                                                       "negative_unspecified", "unspecified"}),
       policy<&Model::clamp_nan>("clamp_nan", {"kept", "lo", "hi"}),
       policy<&Model::nan_bound>("nan_bound", {"ignored", "propagates"}),
-      policy<&Model::zero_tie>("zero_tie", {"keeps_x", "either"}),
       policy<&Model::crossed_bounds>("crossed_bounds", {"hi", "lo"}),
       policy<&Model::histogram_nan>("histogram_nan", {"last", "first", "dropped"}),
       policy<&Model::on_level>("on_level", {"up", "down"}),

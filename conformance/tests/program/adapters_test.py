@@ -73,6 +73,8 @@ class AdaptersTest(ProgramTest):
 
     def test_numpy_clamps_as_f32_arithmetic(self):
         self.assert_clamps_as_f32_arithmetic("numpy")
+        found = causes(self.fuzz(1, "numpy", "--ops", "clamp", cases=300))
+        self.assertEqual(found["clamp f32"], "gives either sign for zero; a NaN bound gives NaN")
         self.fuzz(0, "numpy", "--ops", "clamp", "--contract", "f32-arithmetic", cases=300)
 
     @needs("torch", "ml_dtypes")
