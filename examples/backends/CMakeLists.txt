@@ -24,8 +24,14 @@ find_program(TILECHECK_NVCC nvcc PATHS /usr/local/cuda/bin)
 if(TILECHECK_NVCC)
   set(library ${PROJECT_BINARY_DIR}/examples/cuda_intrinsics.so)
   set(header_folder ${PROJECT_SOURCE_DIR}/conformance/c)
+  # Each of these gained conversion instructions: 80 for bf16, 89 for the 8-bit floats, and 90 for
+  # more pairs of types. Code for an older one emulates them, even on a GPU that has them. Later
+  # GPUs compile the last one's PTX, which is left uncompressed for a test to read.
+  set(architectures 75 80 89 90)
+  list(TRANSFORM architectures REPLACE ".+" "-gencode=arch=compute_\\0,code=[sm_\\0,compute_\\0]")
   add_custom_command(OUTPUT ${library}
-    COMMAND ${TILECHECK_NVCC} -std=c++17 -O2 -shared -Xcompiler=-fPIC -I${header_folder}
+    COMMAND ${TILECHECK_NVCC} -std=c++17 -O2 -shared -Xcompiler=-fPIC -I${header_folder} ${architectures}
+            --no-compress
             -o ${library} ${CMAKE_CURRENT_SOURCE_DIR}/cuda_intrinsics.cu
     DEPENDS cuda_intrinsics.cu ${header_folder}/tilecheck_backend.h VERBATIM)
   add_custom_target(example_cuda_intrinsics ALL DEPENDS ${library})

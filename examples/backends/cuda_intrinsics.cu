@@ -1,5 +1,6 @@
 // CUDA's conversion and FMA intrinsics: on the GPU if there is one, else by their host paths. The
-// report's versions say which.
+// report's versions say which. Build it for your GPU, as with `nvcc -arch=native`: code for nvcc's
+// default architecture emulates most of these conversions, and would test that emulation.
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <cuda_fp8.h>
@@ -144,6 +145,14 @@ tilecheck_status scaled_add(const tilecheck_call* call) {
   return TILECHECK_UNSUPPORTED;
 }
 
+/// The GPU, and the architecture of the code that it runs.
+std::string device_text(const cudaDeviceProp& device) {
+  cudaFuncAttributes code{};
+  cudaFuncGetAttributes(&code, on_device<float, float, Fma>);
+  return std::string(device.name) + " (sm_" + std::to_string(device.major * 10 + device.minor) +
+         ", running code for compute_" + std::to_string(code.ptxVersion) + ")";
+}
+
 }  // namespace
 
 const tilecheck_backend* tilecheck_open() {
@@ -153,7 +162,7 @@ const tilecheck_backend* tilecheck_open() {
                                              {"scaled_add", scaled_add, 0}};
   static const std::string versions = "CUDA " + std::to_string(CUDART_VERSION / 1000) + "." +
                                       std::to_string(CUDART_VERSION % 1000 / 10) + "\ndevice " +
-                                      (has_gpu ? device.name : "none (host paths)");
+                                      (has_gpu ? device_text(device) : "none (host paths)");
   static const tilecheck_backend backend{TILECHECK_ABI_VERSION, std::size(kernels), kernels,
                                          "cuda_intrinsics", versions.c_str()};
   return &backend;
