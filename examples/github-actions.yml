@@ -12,10 +12,14 @@ jobs:
   report:
     runs-on: ubuntu-latest
     container: debian:12
+    env:
+      TILECHECK_PYTHON: /opt/python/bin/python
     steps:
-      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git python3-numpy
-      - uses: actions/checkout@v4
-      - uses: actions/checkout@v4
+      - run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git python3-venv
+      # NumPy has bf16 and the narrower floats only with ml_dtypes. Add what your kernels import.
+      - run: python3 -m venv /opt/python && /opt/python/bin/pip install numpy ml_dtypes
+      - uses: actions/checkout@v7
+      - uses: actions/checkout@v7
         with:
           repository: ${{ vars.TILECHECK_REPOSITORY }}
           ref: ${{ vars.TILECHECK_REF }}
@@ -27,7 +31,7 @@ jobs:
         run: .tilecheck/build/tilecheck report --backend kernels.py --known known.json --cases 20000 --out conformance
       - name: Upload the report, whatever the verdict
         if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v7
         with:
           name: conformance
           path: conformance
