@@ -27,6 +27,12 @@ function(tilecheck_configure target)
                          -Wno-missing-field-initializers $<$<BOOL:${TILECHECK_WERROR}>:-Werror>)
   # Clang 19 blames the caller of std::stable_sort for what libstdc++ 12 uses inside it.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+  # Newer GCCs take a string that a Field points to for a part of that temporary, and see a bad free
+  # in the destructor of a vector that was just filled.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    target_compile_options(${target} PRIVATE
+                           "$<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-reference;-Wno-free-nonheap-object>")
+  endif()
 endfunction()
 
 # Compiles each folder of a target as one unit, which takes a third of the time. So names that are
