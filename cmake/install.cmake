@@ -1,4 +1,4 @@
-# What `cmake --install` puts in place, and the Debian package of it.
+# What `cmake --install` puts in place, the Debian package of it, and what `find_package` reads.
 
 include(CMakePackageConfigHelpers)
 
@@ -9,6 +9,7 @@ set(installed_components "")
 function(tilecheck_install_component component)
   install(TARGETS ${ARGN} EXPORT tilecheck-${component})
   install(EXPORT tilecheck-${component} NAMESPACE tilecheck:: DESTINATION ${package_folder})
+  export(EXPORT tilecheck-${component} NAMESPACE tilecheck:: FILE ${PROJECT_BINARY_DIR}/tilecheck-${component}.cmake)
   set(installed_components ${installed_components} ${component} PARENT_SCOPE)
 endfunction()
 
@@ -37,10 +38,15 @@ if(TILECHECK_SUITE)
   install(FILES conformance/c/tilecheck_serve.c DESTINATION ${data_folder})
 endif()
 
-configure_package_config_file(cmake/tilecheck-config.cmake.in tilecheck-config.cmake
-                              INSTALL_DESTINATION ${package_folder} NO_SET_AND_CHECK_MACRO)
+# The build tree is a package too.
+function(tilecheck_write_config file in_build_tree)
+  configure_package_config_file(cmake/tilecheck-config.cmake.in ${file}
+                                INSTALL_DESTINATION ${package_folder} NO_SET_AND_CHECK_MACRO)
+endfunction()
+tilecheck_write_config(tilecheck-config.cmake TRUE)
+tilecheck_write_config(to-install/tilecheck-config.cmake FALSE)
 write_basic_package_version_file(tilecheck-config-version.cmake COMPATIBILITY SameMinorVersion)
-install(FILES ${PROJECT_BINARY_DIR}/tilecheck-config.cmake
+install(FILES ${PROJECT_BINARY_DIR}/to-install/tilecheck-config.cmake
               ${PROJECT_BINARY_DIR}/tilecheck-config-version.cmake DESTINATION ${package_folder})
 
 install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
