@@ -23,6 +23,10 @@ void catch_interrupts() {
   // `timeout` and schedulers may send SIGTERM twice, to the process and to its group.
   action.sa_flags = SA_RESTART;
   sigaction(SIGTERM, &action, nullptr);
+  struct sigaction hangup {};
+  sigaction(SIGHUP, nullptr, &hangup);
+  if (hangup.sa_handler != SIG_IGN) sigaction(SIGHUP, &action, nullptr);
+  std::signal(SIGPIPE, SIG_IGN);
 }
 
 bool is_interrupted() { return interrupted; }

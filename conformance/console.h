@@ -8,7 +8,8 @@
 
 namespace tilecheck::conformance {
 
-/// From now on SIGINT and SIGTERM are only noted. A second SIGINT ends the process.
+/// From now on SIGINT, SIGTERM and SIGHUP are only noted, though SIGHUP stays ignored under nohup.
+/// A second SIGINT ends the process. Output that nobody reads is an error, and raises no SIGPIPE.
 void catch_interrupts();
 bool is_interrupted();
 

@@ -51,6 +51,21 @@ class Draft {
   fs::path path_;
 };
 
+/// Gives a file another name unless that is taken, and returns 0 or the system's error. NFS has
+/// only the first way, FAT only the second, and some FUSE file systems neither.
+int name_anew(const char* from, const char* to) {
+  if (link(from, to) == 0) return 0;
+  if (errno == EEXIST) return errno;
+  if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0) return 0;
+  std::FILE* const claim = std::fopen(to, "wxe");
+  if (claim == nullptr) return errno;
+  std::fclose(claim);
+  if (std::rename(from, to) == 0) return 0;
+  const int error = errno;
+  std::remove(to);
+  return error;
+}
+
 bool is_control(unsigned char c) { return (c < 0x20 && c != '\n') || c == 0x7f; }
 
 }  // namespace
@@ -72,8 +87,9 @@ fs::path write_new_file(const fs::path& folder, std::string_view stem, std::stri
   for (int copy = 1;; ++copy) {
     fs::path path =
         folder / (copy == 1 ? fmt::format("{}.json", stem) : fmt::format("{}-{}.json", stem, copy));
-    if (link(draft.path(), path.c_str()) == 0) return path;
-    if (errno != EEXIST) cannot_write(path, errno);
+    const int error = name_anew(draft.path(), path.c_str());
+    if (error == 0) return path;
+    if (error != EEXIST) cannot_write(path, error);
     if (fs::is_regular_file(path) && reference::read_file(path) == bytes) return path;
   }
 }

@@ -7,8 +7,9 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
+
+#include "conformance/backends/descriptor.h"
 
 namespace tilecheck::conformance {
 
@@ -16,8 +17,9 @@ namespace tilecheck::conformance {
 /// this is destroyed, and also when this process ends in any way.
 class ChildProcess {
  public:
-  /// Looks the first word up in PATH. Throws std::system_error.
-  explicit ChildProcess(const std::vector<std::string>& command);
+  /// Looks the first word up in PATH, and offers the program the file `memory`, if that is open.
+  /// Throws std::system_error.
+  ChildProcess(const std::vector<std::string>& command, const Descriptor& memory);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();
@@ -27,30 +29,20 @@ class ChildProcess {
     std::string_view output;
     std::string_view errors;
     std::optional<int> wait_status;  // Once it has ended and all that it wrote has been given.
+    bool wants_terminal = false;     // It has been stopped for using one from the background.
   };
 
   /// Waits a moment for the pipes, and moves what they allow: the parts of `unsent`, in order,
   /// lose what was written from their fronts.
   Traffic pump(std::span<std::string_view> unsent);
 
+  /// Whether any process of the group is suspended. It is too slow to ask on every call.
+  bool is_stopped() const;
+
   /// Closes its input, and gives it up to `patience` to end by itself.
   void dismiss(std::chrono::milliseconds patience);
 
  private:
-  class Descriptor {
-   public:
-    Descriptor() = default;
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    ~Descriptor() { reset(); }
-
-    int get() const { return number_; }
-    void reset(int number = -1);
-
-   private:
-    int number_ = -1;
-  };
-
   struct Pipe {
     Pipe();
     Descriptor from;
@@ -60,6 +52,7 @@ class ChildProcess {
   static std::string_view drain(Descriptor& source, std::vector<char>& buffer);
   bool send(std::span<std::string_view> unsent);
   bool has_ended();
+  bool wants_terminal() const;
   void kill_group();
 
   Pipe lifeline_;
@@ -72,8 +65,5 @@ class ChildProcess {
   std::vector<char> output_buffer_;
   std::vector<char> errors_buffer_;
 };
-
-/// How a process ended, as a clause: "crashes with SIGSEGV".
-std::string ending_text(int wait_status);
 
 }  // namespace tilecheck::conformance

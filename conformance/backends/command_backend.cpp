@@ -3,16 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 #include <system_error>
 
-#include "conformance/backends/child_process.h"
+#include "conformance/backends/abilities.h"
+#include "conformance/backends/memory_shortage.h"
 #include "conformance/backends/pace.h"
-#include "conformance/backends/prints.h"
 #include "conformance/backends/request.h"
+#include "conformance/backends/session.h"
 #include "conformance/console.h"
 #include "conformance/output.h"
 #include "reference/errors.h"
+#include "reference/stretch.h"
 
 namespace tilecheck::conformance {
 namespace {
@@ -21,62 +22,53 @@ using namespace properties;
 using Status = Outcome::Status;
 
 constexpr double kStartSeconds = 120;
-constexpr std::chrono::seconds kTimeToEnd{1};
 
-/// One life of the program.
-class Session {
- public:
-  explicit Session(const std::vector<std::string>& words) : process_(words) {}
+Outcome not_offered(std::string message) {
+  return {.status = Status::not_offered, .message = std::move(message)};
+}
 
-  /// The next message or, if there is none and the session is of no more use, the reason.
-  std::variant<Message, Outcome> exchange(std::string_view head, std::string_view data,
-                                          double seconds, Prints& prints) {
-    const Stopwatch stopwatch;
-    std::array unsent{head, data};
-    std::optional<Message> answer;
-    while (true) {
-      // Read before the pipes are, so that an answer that came while we slept still counts.
-      const double waited = stopwatch.seconds();
-      const ChildProcess::Traffic traffic = process_.pump(unsent);
-      prints.add(traffic.errors);
-      try {
-        if (!answer) answer = reader_.feed(traffic.output, data.size());
-      } catch (const InputError& error) {
-        return Outcome{.status = Status::malformed, .message = breach(error.what())};
-      }
-      prints.add(reader_.take_stray());
-      if (answer && unsent[0].empty() && unsent[1].empty()) return *std::move(answer);
-      if (traffic.wait_status) {
-        return Outcome{.status = Status::crashed, .message = ending_text(*traffic.wait_status)};
-      }
-      if (waited > seconds) {
-        return Outcome{.status = Status::hung,
-                       .message = fmt::format("hangs\nno answer within {:.3g} s", seconds)};
-      }
-    }
+/// What an answer says by itself. Throws InputError.
+Outcome outcome_of_answer(const Message& answer, size_t data_bytes) {
+  const auto with_text = [detail = printable(answer.text)](Status status, const char* otherwise) {
+    return Outcome{.status = status, .message = detail.empty() ? otherwise : detail};
+  };
+  const std::string& kind = answer.kind;
+  if (kind == "done" && answer.data_bytes == data_bytes) return {};
+  if (kind == "unsupported") return with_text(Status::unsupported, "declines the case");
+  if (kind == "error") return with_text(Status::raised, "reports an error");
+  if (kind == "malformed") return with_text(Status::malformed, "gives a wrong shape or type");
+  throw InputError("answer",
+                   fmt::format("done with {} bytes, unsupported, error or malformed", data_bytes),
+                   fmt::format("{} with {} bytes", quoted_excerpt(kind), answer.data_bytes));
+}
+
+/// The message for the gravest thing that a kernel did beside its op. A changed mode gives way to
+/// an error, since that is what kept the kernel from restoring it.
+std::optional<std::string> misconduct(const Strays& strays, const GuardedBlock& block,
+                                      Status status) {
+  if (status == Status::unjudged) return std::nullopt;
+  if (strays.access && strays.access->is_write) return block.stray_text(*strays.access);
+  if (auto overrun = status == Status::ran ? block.overrun() : std::nullopt) return overrun;
+  if (strays.access) return block.stray_text(*strays.access);
+  if (strays.mode && (status == Status::ran || status == Status::unsupported)) {
+    return "changes the floating-point mode\nit leaves changed: " + printable(*strays.mode);
   }
-
-  void dismiss() { process_.dismiss(kTimeToEnd); }
-
-  static std::string breach(std::string_view detail) {
-    return "breaks the protocol\n" + printable(detail);
-  }
-
- private:
-  ChildProcess process_;
-  MessageReader reader_;
-};
-
-Outcome unsupported(std::string message) {
-  return {.status = Status::unsupported, .message = std::move(message)};
+  return std::nullopt;
 }
 
 class CommandBackend final : public Backend {
  public:
-  explicit CommandBackend(BackendCommand command) : command_(std::move(command)) {
+  explicit CommandBackend(BackendCommand command)
+      : command_(std::move(command)), pace_(command_.timeout) {
     Hello hello = start(command_.shows_startup_prints);
-    description_ = {hello.name.empty() ? command_.label : printable(hello.name), hello.versions};
+    description_ = {.name = hello.name.empty() ? command_.label : printable(hello.name),
+                    .versions = hello.versions,
+                    .takes_stretched = true};
     kernels_ = std::move(hello.kernels);
+    for (auto& [op, offer] : kernels_) {
+      description_.kernels[op] = {offer.limits, undeclared_abilities(op, offer.abilities)};
+      offer.limits = offer.limits & command_.limits;
+    }
   }
 
   ~CommandBackend() override {
@@ -88,91 +80,108 @@ class CommandBackend final : public Backend {
   Outcome run(const Case& single) override {
     const Op op = single.program.front().op;
     const auto kernel = kernels_.find(op);
-    if (kernel == kernels_.end()) return unsupported(fmt::format("has no {}", name_of(op)));
-    if (const auto missing = missing_ability(single, kernel->second)) {
-      return unsupported(fmt::format("has a {} that does not take `{}`", name_of(op),
-                                     kAbilityNames[static_cast<size_t>(*missing)]));
+    if (kernel == kernels_.end()) return not_offered(fmt::format("has no {}", name_of(op)));
+    if (const auto missing = missing_ability(single, kernel->second.abilities)) {
+      return not_offered(
+          fmt::format("has a {} that does not take `{}`", name_of(op), word_for(*missing)));
     }
+    const Request request(single, kernel->second);
+    if (is_stretched(single) && !request.copied().empty()) {
+      return not_offered(fmt::format("has a {} that would need a copy of a large {}", name_of(op),
+                                     request.copied().front()));
+    }
+    if (auto failure = session_ ? std::nullopt : restart()) return *std::move(failure);
     try {
-      if (!session_) start(false);
-    } catch (const StartError& error) {
-      return {.status = Status::crashed,
-              .message = fmt::format("does not start a second time\n{}", error.what())};
+      return excusing_shortage(single, call(op, request));
+    } catch (const OutOfMemory& error) {
+      return shortage(error.what());
     }
-    Prints prints;
-    Outcome outcome = call(Request(single, kernel->second), paces_[op], prints);
+  }
+
+ private:
+  Hello start(bool shows_prints) {
+    Reply reply;
+    const auto failure = [&](std::string_view reason) {
+      session_.reset();
+      return StartError(fmt::format("{} did not start: {}{}", command_.label, printable(reason),
+                                    reply.prints.tail()));
+    };
+    try {
+      session_ = std::make_unique<Session>(command_.words, arena_.file());
+    } catch (const std::system_error& error) {
+      throw failure(error.what());
+    }
+    reply = session_->exchange({}, {}, std::max(kStartSeconds, command_.timeout));
+    const auto& [kind, text, data_bytes] = reply.answer;
+    if (reply.loss) throw failure("it " + reply.loss->message);
+    if (kind == "error") throw failure(text);
+    if (kind == "refused") throw InputError(failure(text).what());
+    try {
+      if (kind != "hello") throw InputError("first message", "hello", quoted_excerpt(kind));
+      Hello hello = parse_hello(text);
+      if (hello.memory == Memory::shared && !arena_.file().is_open()) {
+        throw InputError("hello", "memory that is not shared, as none was offered", "shared");
+      }
+      memory_ = hello.memory;
+      if (shows_prints) reply.prints.show();
+      return hello;
+    } catch (const InputError& error) {
+      throw failure(error.what());
+    }
+  }
+
+  /// Gives the outcome of the case if the program does not start.
+  std::optional<Outcome> restart() {
+    if (is_interrupted()) return interruption();
+    try {
+      start(false);
+      return std::nullopt;
+    } catch (const std::runtime_error& error) {
+      if (is_interrupted()) return interruption();
+      return Outcome{.status = Status::crashed,
+                     .message = fmt::format("does not start a second time\n{}", error.what())};
+    }
+  }
+
+  Outcome call(Op op, const Request& request) {
+    const GuardedBlock block = request.lay_out(arena_, memory_);
+    const std::vector<std::span<char>> parts = block.parts();
+    const size_t data_bytes = total_size(parts);
+    Reply reply = session_->exchange(message_head("call", request.text(block), data_bytes), parts,
+                                     pace_.allowance(op, block.size()));
+    Outcome outcome;
+    try {
+      outcome = reply.loss ? *reply.loss : outcome_of_answer(reply.answer, data_bytes);
+    } catch (const InputError& error) {
+      outcome = reply.loss.emplace(breach(error));
+    }
+    outcome.copied = request.copied();
+    if (outcome.status == Status::hung) pace_.record_hang();
+    if (outcome.status == Status::ran) {
+      pace_.record(op, block.size(), reply.seconds);
+      request.collect(block, outcome);
+    }
+    if (reply.loss || block.is_breached()) session_.reset();
+
+    if (auto message = misconduct(reply.strays, block, outcome.status)) {
+      if (outcome.status != Status::ran) *message += "\nthen: " + outcome.message;
+      outcome.status = Status::strayed;
+      outcome.message = *std::move(message);
+    }
     if (outcome.status == Status::ran || outcome.status == Status::unsupported) {
-      prints.show();
-    } else if (const std::string tail = prints.tail(); !tail.empty()) {
+      reply.prints.show();
+    } else if (const std::string tail = reply.prints.tail(); !tail.empty()) {
       outcome.message += "\nits last prints:" + tail;
     }
     return outcome;
   }
 
- private:
-  Hello start(bool shows_prints) {
-    Prints prints;
-    const auto failure = [&](std::string_view reason) {
-      session_.reset();
-      return StartError(
-          fmt::format("{} did not start: {}{}", command_.label, printable(reason), prints.tail()));
-    };
-    try {
-      session_ = std::make_unique<Session>(command_.words);
-      const auto answer =
-          session_->exchange({}, {}, std::max(kStartSeconds, command_.timeout), prints);
-      if (const auto* lost = std::get_if<Outcome>(&answer)) throw failure("it " + lost->message);
-      const auto& message = std::get<Message>(answer);
-      if (message.kind == "error") throw failure(message.text);
-      if (message.kind != "hello") {
-        throw InputError("first message", "hello", quoted_excerpt(message.kind));
-      }
-      Hello hello = parse_hello(message.text);
-      if (shows_prints) prints.show();
-      return hello;
-    } catch (const InputError& error) {
-      throw failure(error.what());
-    } catch (const std::system_error& error) {
-      throw failure(error.what());
-    }
-  }
-
-  Outcome call(const Request& request, Pace& pace, Prints& prints) {
-    const std::string_view block = request.block().bytes();
-    const Stopwatch stopwatch;
-    auto answer = session_->exchange(message_head("call", request.text(), block.size()), block,
-                                     pace.allowance(block.size(), command_.timeout), prints);
-    if (auto* lost = std::get_if<Outcome>(&answer)) {
-      session_.reset();
-      return std::move(*lost);
-    }
-    const auto& [kind, text, data] = std::get<Message>(answer);
-    const auto with_text = [detail = printable(text)](Status status, const char* otherwise) {
-      return Outcome{.status = status, .message = detail.empty() ? otherwise : detail};
-    };
-    if (kind == "unsupported") return with_text(Status::unsupported, "declines the case");
-    if (kind == "error") return with_text(Status::raised, "reports an error");
-    if (kind == "malformed") return with_text(Status::malformed, "gives a wrong shape or type");
-    if (kind != "done" || data.size() != block.size()) {
-      session_.reset();
-      const InputError error(
-          "answer",
-          fmt::format("done with {} bytes, unsupported, error or malformed", block.size()),
-          fmt::format("{} with {} bytes", quoted_excerpt(kind), data.size()));
-      return {.status = Status::malformed, .message = Session::breach(error.what())};
-    }
-    pace.record(block.size(), stopwatch.seconds());
-    if (auto overrun = request.block().overrun(data)) {
-      if (request.block().is_breached(data)) session_.reset();
-      return {.status = Status::strayed, .message = *std::move(overrun)};
-    }
-    return {.tensors = request.tensors_after(data)};
-  }
-
   BackendCommand command_;
   Description description_;
-  std::map<Op, Abilities> kernels_;
-  std::map<Op, Pace> paces_;
+  std::map<Op, Offer> kernels_;
+  Pace pace_;
+  Arena arena_{true};
+  Memory memory_ = Memory::block;
   std::unique_ptr<Session> session_;
 };
 

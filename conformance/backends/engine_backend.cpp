@@ -1,10 +1,11 @@
 #include "conformance/backends/engine_backend.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "conformance/backends/engine_program.h"
 #include "conformance/backends/guarded_block.h"
+#include "conformance/backends/memory_shortage.h"
+#include "reference/stretch.h"
 
 namespace tilecheck::conformance {
 namespace {
@@ -34,41 +35,41 @@ void map_tensor(engine::Graph& graph, const engine::Tensor& tensor,
   graph.set_tile_mapping(tensor, regions);
 }
 
-/// A case's tensors in a graph. Misaligned ones are bound buffers, between guard bytes.
+bool is_bound(const reference::Tensor& tensor, const reference::Case& program) {
+  return tensor.misalignment != 0 || tuning_of(program.machine, "bind", 0) != 0 ||
+         is_stretched(program);
+}
+
+GuardedBlock bound_buffers(const reference::Case& program, Arena& arena) {
+  std::vector<GuardedBlock::Content> contents;
+  for (const reference::Tensor& tensor : program.tensors) {
+    if (is_bound(tensor, program)) contents.push_back({tensor.name, &tensor});
+  }
+  return {arena, contents, {}};
+}
+
+/// A case's tensors in a graph. Misaligned and large ones are bound buffers, between guard bytes.
 class EngineGraph {
  public:
-  explicit EngineGraph(const reference::Case& program)
-      : graph({.tiles = static_cast<int>(program.machine.tiles),
+  EngineGraph(const reference::Case& program, Arena& arena)
+      : block(bound_buffers(program, arena)),
+        graph({.tiles = static_cast<int>(program.machine.tiles),
                .vector_bytes = static_cast<int>(tuning_of(program.machine, "vector_bytes", 8))}) {
-    const bool bind_all = tuning_of(program.machine, "bind", 0) != 0;
-    std::vector<std::optional<size_t>> offsets;
+    size_t bound = 0;
     for (const reference::Tensor& tensor : program.tensors) {
-      auto& offset = offsets.emplace_back();
-      if (bind_all || tensor.misalignment != 0) {
-        offset = guarded_.add(tensor.name, tensor.array, tensor.misalignment);
-      }
-    }
-    storage_.resize(guarded_.bytes().size() + 64);
-    block_ = storage_.data() + -std::bit_cast<uintptr_t>(storage_.data()) % 64;
-    std::ranges::copy(guarded_.bytes(), block_);
-
-    for (const reference::Tensor& tensor : program.tensors) {
-      const auto offset = offsets[tensors.size()];
-      tensors.push_back(offset ? bind(tensor, block_ + *offset) : declare(tensor));
+      tensors.push_back(is_bound(tensor, program) ? bind(tensor, block.bytes(bound++).data())
+                                                  : declare(tensor));
       map_tensor(graph, tensors.back(), tensor.mapping);
     }
   }
 
-  std::optional<std::string> overrun() const {
-    return guarded_.overrun({block_, guarded_.bytes().size()});
-  }
-
+  GuardedBlock block;
   engine::Graph graph;
   std::vector<engine::Tensor> tensors;
 
  private:
-  engine::Tensor bind(const reference::Tensor& tensor, char* data) {
-    engine::Array array(to_engine(tensor.array.encoding), data, tensor.array.shape);
+  engine::Tensor bind(const reference::Tensor& tensor, uint8_t* data) {
+    engine::Array array(to_engine(tensor.array.encoding), data, tensor.full_shape());
     array.read_only = tensor.constant;
     return graph.bind(array, tensor.name);
   }
@@ -82,10 +83,6 @@ class EngineGraph {
     variable.write(bytes);
     return variable;
   }
-
-  GuardedBlock guarded_;
-  std::vector<char> storage_;
-  char* block_;  // A copy of the guarded block, which bound tensors lie in.
 };
 
 class EngineBackend final : public properties::Backend {
@@ -95,9 +92,12 @@ class EngineBackend final : public properties::Backend {
   properties::Outcome run(const reference::Case& program) override {
     try {
       return run_or_throw(program);
+    } catch (const OutOfMemory& error) {
+      return shortage(error.what());
     } catch (const std::exception& error) {
-      return {.status = Status::raised,
-              .message = std::string("throws an exception\n") + error.what()};
+      return excusing_shortage(program,
+                               {.status = Status::raised,
+                                .message = std::string("throws an exception\n") + error.what()});
     }
   }
 
@@ -117,8 +117,8 @@ class EngineBackend final : public properties::Backend {
     return options;
   }
 
-  properties::Outcome run_or_throw(const reference::Case& program) const {
-    EngineGraph built(program);
+  properties::Outcome run_or_throw(const reference::Case& program) {
+    EngineGraph built(program, arena_);
     properties::Outcome outcome;
     engine::Program steps;
     try {
@@ -138,8 +138,15 @@ class EngineBackend final : public properties::Backend {
 
     outcome.instruction_set = executable.instruction_set();
     if (!outcome.rule.empty()) outcome.status = Status::refused;
-    if (const auto overrun = built.overrun())
-      return {.status = Status::strayed, .message = *overrun};
+    if (auto overrun = built.block.overrun()) {
+      outcome.status = Status::strayed;
+      outcome.message = *std::move(overrun);
+    }
+    if (is_stretched(program)) {
+      for (size_t i = 0; i < built.tensors.size(); ++i)
+        outcome.lent.emplace_back(built.block.bytes(i));
+      return outcome;
+    }
     for (const engine::Tensor& tensor : built.tensors) {
       auto array = reference::Array::zeros(from_engine(tensor.format()), tensor.shape());
       tensor.read_bytes(std::as_writable_bytes(std::span(array.bytes)));
@@ -148,6 +155,7 @@ class EngineBackend final : public properties::Backend {
     return outcome;
   }
 
+  Arena arena_{false};
   properties::Description description_ = {.name = "engine",
                                           .versions = {{"tilecheck", TILECHECK_VERSION}},
                                           .whole_programs = true,
@@ -163,7 +171,8 @@ class EngineBackend final : public properties::Backend {
                                                       {"streaming_bytes", {1}},
                                                       {"summed_rows", {1, 3, 16}},
                                                       {"transpose_elements", {2, 5, 16, 32}},
-                                                      {"vector_bytes", {1, 64}}}};
+                                                      {"vector_bytes", {1, 64}}},
+                                          .takes_stretched = true};
 };
 
 }  // namespace

@@ -1,41 +1,68 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "reference/array.h"
+#include "conformance/backends/arena.h"
+#include "conformance/backends/protocol.h"
+#include "reference/case.h"
 
 namespace tilecheck::conformance {
 
-/// The memory of one call to outside code: buffers one after another, each between guard bytes.
-/// Offsets count from a 64-byte boundary.
+/// The memory of one call: each buffer in a window of its own, between guard bytes. A buffer lies
+/// at the window's end, unless it is fenced before. It lasts until the arena's next block.
 class GuardedBlock {
  public:
-  /// Appends the array's bytes, `misalignment` elements past a 64-byte boundary, and gives their
-  /// offset. The name is for messages, and must outlive the block.
-  size_t add(std::string_view name, const reference::Array& array, int64_t misalignment);
-
-  std::string_view bytes() const { return bytes_; }
-  void reserve(size_t bytes) { bytes_.reserve(bytes); }
-
-  /// Given the block as it came back: an outcome's message, if a guard has changed.
-  std::optional<std::string> overrun(std::string_view returned) const;
-
-  /// Whether an overrun reached an end of the block, and so may have gone beyond it.
-  bool is_breached(std::string_view returned) const;
-
- private:
-  struct Buffer {
-    std::string_view name;
-    size_t begin = 0;
-    size_t end = 0;
+  struct Content {
+    std::string_view name;  // For messages.
+    const reference::Tensor* tensor = nullptr;
   };
 
-  void append_guard(size_t size);
+  struct Layout {
+    Memory memory = Memory::block;
+    reference::Fence fence = reference::Fence::none;  // A plain block has no pages to fence with.
+    size_t alignment = 1;                             // In bytes. It overrides all else.
+  };
 
-  std::string bytes_;
+  /// Writes each tensor in full. The names must outlive the block. Throws OutOfMemory.
+  GuardedBlock(Arena& arena, std::span<const Content> contents, Layout layout);
+
+  std::span<uint8_t> bytes(size_t buffer) const;
+  /// Where the buffer starts, as a call's text gives it.
+  size_t offset(size_t buffer) const { return buffers_[buffer].offset; }
+
+  /// The lines that tell a backend of the windows, if it has them.
+  std::string windows_text() const;
+  /// What a message carries, in order: each buffer with its guards, unless memory is shared.
+  std::vector<std::span<char>> parts() const;
+  /// The bytes in all buffers.
+  size_t size() const;
+
+  /// An outcome's message, if a guard has changed.
+  std::optional<std::string> overrun() const;
+  /// The same, for an access to an inaccessible page beside a window.
+  std::string stray_text(const Access& access) const;
+
+  /// Whether an overrun reached an end of a plain block, and so may have gone beyond it.
+  bool is_breached() const;
+
+ private:
+  /// Positions count from the window's start.
+  struct Buffer {
+    std::string_view name;
+    char* window = nullptr;
+    size_t first = 0;  // Of the guard before it.
+    size_t begin = 0;
+    size_t end = 0;
+    size_t last = 0;  // The end of the guard after it.
+    size_t offset = 0;
+  };
+
+  const Arena& arena_;
+  Memory memory_;
   std::vector<Buffer> buffers_;
 };
 

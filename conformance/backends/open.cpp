@@ -22,9 +22,14 @@ constexpr auto kNames = std::to_array<std::string_view>(
     {"engine", "reference", "numpy", "torch", "jax", "onnxruntime"});
 
 std::vector<std::string> python_host(const fs::path& file) {
+  const fs::path watch = data_folder().parent_path().parent_path() / "lib/tilecheck/watch.so";
   const char* chosen = std::getenv("TILECHECK_PYTHON");
-  return {chosen != nullptr && *chosen != '\0' ? chosen : "python3", "-B", "-u",
-          data_folder() / "python/host.py", file};
+  return {chosen != nullptr && *chosen != '\0' ? chosen : "python3",
+          "-B",
+          "-u",
+          data_folder() / "python/host.py",
+          file,
+          watch};
 }
 
 std::vector<std::string> command_for(const std::string& name) {

@@ -5,59 +5,18 @@
 #include <algorithm>
 #include <iterator>
 
+#include "conformance/backends/abilities.h"
 #include "conformance/backends/constants.h"
-#include "properties/support.h"
 #include "reference/number_text.h"
+#include "reference/stretch.h"
 
 namespace tilecheck::conformance {
 namespace {
 
 using namespace reference;
 
-bool has_tensor_scalar(const Step& step) {
-  return std::ranges::any_of(definition_of(step.op).parameters, [&](const Parameter& parameter) {
-    return parameter.role == Role::scalar && step.is_tensor(parameter.name);
-  });
-}
-
-bool has_scaled_operand(const Case& single) {
-  return std::ranges::any_of(single.program.front().arguments, [&](const auto& argument) {
-    const View* view = std::get_if<View>(&argument.second);
-    return view != nullptr && single.tensors[view->tensor].array.encoding.scale != 0;
-  });
-}
-
-bool needs(const Case& single, Ability ability) {
-  const Step& step = single.program.front();
-  const OpDefinition& definition = definition_of(step.op);
-  const std::string_view name = kAbilityNames[static_cast<size_t>(ability)];
-  switch (ability) {
-    case Ability::a:
-      return step.has(name);
-    case Ability::tolerance:
-      return std::ranges::count(definition.parameters, name, &Parameter::name) > 0 &&
-             properties::needs_tolerance(single);
-    case Ability::form:
-    case Ability::overflow:
-    case Ability::absolute:
-    case Ability::accumulate:
-      return step.has(name) &&
-             step.arguments.find(name)->second != definition.parameter(name).fallback;
-    case Ability::scale:
-      return has_scaled_operand(single);
-    case Ability::tensor_scalars:
-      return has_tensor_scalar(step);
-    case Ability::strides:
-    case Ability::overlap:
-    case Ability::mapping:
-      break;
-  }
-  return false;
-}
-
-Array array_at(std::string_view block, size_t offset, Encoding encoding, const Shape& shape) {
-  const auto* first = reinterpret_cast<const uint8_t*>(block.data()) + offset;
-  return {encoding, shape, {first, first + element_count(shape) * encoding.format().bytes()}};
+Array array_like(const Array& model, std::span<const uint8_t> bytes) {
+  return {model.encoding, model.shape, {bytes.begin(), bytes.end()}};
 }
 
 std::vector<int32_t> tile_of_each_element(const Tensor& tensor, int64_t tiles) {
@@ -70,82 +29,105 @@ std::vector<int32_t> tile_of_each_element(const Tensor& tensor, int64_t tiles) {
 
 }  // namespace
 
-std::optional<Ability> missing_ability(const Case& single, Abilities declared) {
-  for (size_t i = 0; i < kAbilityNames.size(); ++i) {
-    const auto ability = static_cast<Ability>(i);
-    if (!declared.has(ability) && needs(single, ability)) return ability;
-  }
-  return std::nullopt;
-}
-
-Request::Request(const Case& single, Abilities abilities)
-    : case_(single), step_(single.program.front()), abilities_(abilities) {
+Request::Request(const Case& single, const Offer& kernel)
+    : case_(single),
+      step_(single.program.front()),
+      kernel_(kernel),
+      is_stretched_(is_stretched(single)) {
   const OpDefinition& definition = definition_of(step_.op);
-  written_ = Placement::of(step_.view(definition.written()), case_.tensors);
-  size_t likely_bytes = 0;
-  for (const Tensor& tensor : case_.tensors) likely_bytes += tensor.array.bytes.size() + 1024;
-  block_.reserve(likely_bytes);
-
-  text_ = fmt::format("op {}\n", definition.name);
+  const auto resolve = is_stretched_ ? stretched_placement : Placement::of;
+  written_ = resolve(step_.view(definition.written()), case_.tensors, "view");
+  const bool takes_mapping = kernel_.abilities.has(Ability::mapping);
   for (const Parameter& parameter : definition.parameters) {
     if (!step_.is_tensor(parameter.name)) {
       add_setting(parameter);
       continue;
     }
-    Placement placement = parameter.is_written()
-                              ? written_
-                              : Placement::of(step_.view(parameter.name), case_.tensors);
-    if (parameter.role == Role::element) placement = placement.broadcast_to(written_.shape);
-    if (parameter.role == Role::scalar) placement = placement.broadcast_to({});
-    add_operand(parameter, placement);
-    if (abilities_.has(Ability::mapping)) add_mapping(parameter.name, placement);
+    add_operand(parameter, parameter.is_written()
+                               ? written_
+                               : placement_of(parameter, resolve, written_.shape));
+    if (takes_mapping) add_mapping(parameter);
   }
-  if (overlaps_) text_ += "flag overlap 1\n";
-  if (has_tensor_scalar(step_)) text_ += "flag tensor_scalars 1\n";
-  if (abilities_.has(Ability::mapping)) {
-    text_ += fmt::format("integer tiles {}\n", case_.machine.tiles);
+  // Every tensor of a stretched case is lent back in full, even one that the op does not name.
+  for (size_t i = 0; is_stretched_ && i < case_.tensors.size(); ++i) {
+    if (!buffers_.contains(i)) buffers_[i] = add_buffer(case_.tensors[i].name, case_.tensors[i]);
   }
+  if (overlaps_) settings_ += "flag overlap 1\n";
+  if (has_tensor_scalar(step_)) settings_ += "flag tensor_scalars 1\n";
+  if (takes_mapping) settings_ += fmt::format("integer tiles {}\n", case_.machine.tiles);
+}
+
+Placement Request::placement_of(const Parameter& parameter, decltype(&Placement::of) resolve,
+                                const Shape& output) const {
+  Placement placement = resolve(step_.view(parameter.name), case_.tensors, parameter.name);
+  if (parameter.role == Role::element) return placement.broadcast_to(output);
+  if (parameter.role == Role::scalar) return placement.broadcast_to({});
+  return placement;
+}
+
+bool Request::takes_in_place(const Placement& placement) const {
+  const int64_t start = placement.offset * case_.tensors[placement.tensor].array.width();
+  if (placement.table || start % kernel_.limits.alignment != 0) return false;
+  if (placement.is_contiguous()) return true;
+  if (kernel_.limits.contiguous) return false;
+  return kernel_.abilities.has(Ability::strides) ||
+         (kernel_.abilities.has(Ability::forward_strides) &&
+          std::ranges::min(placement.strides) >= 0);
+}
+
+size_t Request::add_buffer(std::string_view name, const Tensor& tensor) {
+  contents_.push_back({name, &tensor});
+  return contents_.size() - 1;
 }
 
 void Request::add_operand(const Parameter& parameter, const Placement& placement) {
   const Tensor& tensor = case_.tensors[placement.tensor];
-  const bool is_dense = placement.is_contiguous();
   const bool shares_output = !parameter.is_written() && placement.tensor == written_.tensor;
-  const bool in_place = !placement.table && (is_dense || abilities_.has(Ability::strides)) &&
-                        (!shares_output || abilities_.has(Ability::overlap));
-  size_t offset = 0;
-  if (in_place) {
-    const auto [entry, is_new] = offsets_.try_emplace(placement.tensor);
-    if (is_new) entry->second = block_.add(parameter.name, tensor.array, tensor.misalignment);
-    offset = entry->second + (placement.size() > 0 ? placement.offset * tensor.array.width() : 0);
+  Operand& operand = operands_.emplace_back(Operand{.kind = "tensor",
+                                                    .name = parameter.name,
+                                                    .shape = placement.shape,
+                                                    .strides = row_major_strides(placement.shape)});
+  if (takes_in_place(placement) && (!shares_output || kernel_.abilities.has(Ability::overlap))) {
+    const auto [entry, is_new] = buffers_.try_emplace(placement.tensor);
+    if (is_new) entry->second = add_buffer(parameter.name, tensor);
+    operand.buffer = entry->second;
+    if (placement.size() > 0) operand.offset = placement.offset * tensor.array.width();
+    if (!placement.is_contiguous()) operand.strides = placement.strides;
     overlaps_ |= shares_output;
-  } else {
-    for (size_t i = memory_.size(); i < case_.tensors.size(); ++i) {
-      memory_.push_back(case_.tensors[i].array);
-    }
-    offset = block_.add(parameter.name, placement.gather(memory_), tensor.misalignment);
-    copies_.push_back({placement, offset, parameter.is_written()});
+    return;
   }
-  describe("tensor", parameter.name, tensor.array.encoding, offset, placement.shape,
-           in_place && !is_dense ? placement.strides : row_major_strides(placement.shape));
+  copied_.emplace_back(parameter.name);
+  if (is_stretched_) return;
+  for (size_t i = memory_.size(); i < case_.tensors.size(); ++i) {
+    memory_.push_back(case_.tensors[i].array);
+  }
+  made_.push_back({.array = placement.gather(memory_), .misalignment = tensor.misalignment});
+  operand.buffer = add_buffer(parameter.name, made_.back());
+  copies_.push_back({placement, operand.buffer, parameter.is_written()});
 }
 
-void Request::add_mapping(std::string_view name, const Placement& placement) {
+/// In a stretched case, an element lies on the tile of the one that it repeats.
+void Request::add_mapping(const Parameter& parameter) {
+  const View& output = step_.view(definition_of(step_.op).written());
+  const Placement placement =
+      placement_of(parameter, Placement::of, Placement::of(output, case_.tensors).shape);
+  const Shape shape = operands_.back().shape;
+  Tensor& mapping = made_.emplace_back(Tensor{.array = Array::zeros({Type::i32}, placement.shape)});
+  if (shape != placement.shape) mapping.stretched = shape;
   std::map<size_t, std::vector<int32_t>> tiles;
-  Array mapping = Array::zeros({Type::i32}, placement.shape);
   int64_t next = 0;
   for (const auto [tensor, index] : placement.addresses()) {
     const auto [entry, is_new] = tiles.try_emplace(tensor);
     if (is_new) entry->second = tile_of_each_element(case_.tensors[tensor], case_.machine.tiles);
-    mapping.set(next++, entry->second[index]);
+    mapping.array.set(next++, entry->second[index]);
   }
-  describe("mapping", name, mapping.encoding, block_.add("a mapping", mapping, 0), mapping.shape,
-           row_major_strides(mapping.shape));
+  operands_.push_back({"mapping", parameter.name, add_buffer("a mapping", mapping), 0, shape,
+                       row_major_strides(shape)});
 }
 
 void Request::add_setting(const Parameter& parameter) {
   const std::string_view name = parameter.name;
-  const auto line = std::back_inserter(text_);
+  const auto line = std::back_inserter(settings_);
   if (parameter.role == Role::flag) {
     fmt::format_to(line, "flag {} {:d}\n", name, step_.flag(name));
   } else if (parameter.role == Role::choice) {
@@ -161,33 +143,50 @@ void Request::add_setting(const Parameter& parameter) {
   }
 }
 
-void Request::describe(std::string_view kind, std::string_view name, Encoding encoding,
-                       size_t offset, const Shape& shape, const std::vector<int64_t>& strides) {
-  const auto line = std::back_inserter(text_);
-  fmt::format_to(line, "{} {} {} {} {} {}", kind, name, name_of(encoding.type), encoding.scale,
-                 offset, shape.size());
-  for (const int64_t extent : shape) fmt::format_to(line, " {}", extent);
-  for (const int64_t stride : strides) fmt::format_to(line, " {}", stride);
-  text_ += '\n';
+GuardedBlock Request::lay_out(Arena& arena, Memory memory) const {
+  return {arena,
+          contents_,
+          {memory, case_.machine.fence, static_cast<size_t>(kernel_.limits.alignment)}};
 }
 
-std::vector<Array> Request::tensors_after(std::string_view returned) const {
+std::string Request::text(const GuardedBlock& block) const {
+  std::string text = fmt::format("op {}\n", name_of(step_.op));
+  const auto line = std::back_inserter(text);
+  for (const auto& [kind, name, buffer, offset, shape, strides] : operands_) {
+    const Encoding encoding = contents_[buffer].tensor->array.encoding;
+    fmt::format_to(line, "{} {} {} {} {} {}", kind, name, name_of(encoding.type), encoding.scale,
+                   block.offset(buffer) + offset, shape.size());
+    for (const int64_t extent : shape) fmt::format_to(line, " {}", extent);
+    for (const int64_t stride : strides) fmt::format_to(line, " {}", stride);
+    text += '\n';
+  }
+  return text + settings_ + block.windows_text();
+}
+
+void Request::collect(const GuardedBlock& block, properties::Outcome& outcome) const {
+  if (!is_stretched_) {
+    outcome.tensors = tensors_in(block);
+    return;
+  }
+  for (size_t i = 0; i < case_.tensors.size(); ++i) {
+    outcome.lent.emplace_back(block.bytes(buffers_.at(i)));
+  }
+}
+
+std::vector<Array> Request::tensors_in(const GuardedBlock& block) const {
   std::vector<Array> tensors;
   tensors.reserve(case_.tensors.size());
   for (size_t i = 0; i < case_.tensors.size(); ++i) {
     const Array& before = case_.tensors[i].array;
-    const auto sent = offsets_.find(i);
-    tensors.push_back(sent == offsets_.end()
-                          ? before
-                          : array_at(returned, sent->second, before.encoding, before.shape));
+    const auto sent = buffers_.find(i);
+    tensors.push_back(sent == buffers_.end() ? before
+                                             : array_like(before, block.bytes(sent->second)));
   }
-  for (const auto& [placement, offset, is_written] : copies_) {
-    const Encoding encoding = tensors[placement.tensor].encoding;
-    const size_t bytes = placement.size() * encoding.format().bytes();
-    if (!is_written && returned.substr(offset, bytes) == block_.bytes().substr(offset, bytes)) {
-      continue;
-    }
-    const Array after = array_at(returned, offset, encoding, placement.shape);
+  for (const auto& [placement, buffer, is_written] : copies_) {
+    const Array& before = contents_[buffer].tensor->array;
+    const std::span<const uint8_t> bytes = block.bytes(buffer);
+    if (!is_written && std::equal(bytes.begin(), bytes.end(), before.bytes.begin())) continue;
+    const Array after = array_like(before, bytes);
     if (is_written) {
       placement.scatter(after, tensors);
       continue;

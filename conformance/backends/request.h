@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <optional>
 #include <string>
@@ -8,50 +9,70 @@
 
 #include "conformance/backends/guarded_block.h"
 #include "conformance/backends/protocol.h"
+#include "properties/backend.h"
 #include "reference/op.h"
 #include "reference/placement.h"
 
 namespace tilecheck::conformance {
 
-/// For a valid case of one op: something that it needs and a kernel has not declared.
-std::optional<Ability> missing_ability(const reference::Case& single, Abilities declared);
-
 /// A valid case of one op, as a `call` message for a kernel. An operand lies in its own tensor
 /// where the kernel can take it so, and in a contiguous copy elsewhere.
 class Request {
  public:
-  /// The case must outlive the request.
-  Request(const reference::Case& single, Abilities abilities);
+  /// The case and the offer must outlive the request.
+  Request(const reference::Case& single, const Offer& kernel);
 
-  const std::string& text() const { return text_; }
-  const GuardedBlock& block() const { return block_; }
+  /// The operands that need a copy. A stretched case cannot be laid out if there are any.
+  const std::vector<std::string>& copied() const { return copied_; }
 
-  /// Every tensor of the case, given the block as it came back.
-  std::vector<reference::Array> tensors_after(std::string_view returned) const;
+  /// Throws OutOfMemory.
+  GuardedBlock lay_out(Arena& arena, Memory memory) const;
+  std::string text(const GuardedBlock& block) const;
+
+  /// Gives the outcome every tensor of the case, from the block as the kernel left it.
+  void collect(const GuardedBlock& block, properties::Outcome& outcome) const;
 
  private:
+  /// A `tensor` or `mapping` line, whose offset is known only once the block is.
+  struct Operand {
+    std::string_view kind;
+    std::string_view name;
+    size_t buffer = 0;
+    size_t offset = 0;  // In bytes, from the buffer's start.
+    reference::Shape shape;
+    std::vector<int64_t> strides;
+  };
+
   struct Copy {
     reference::Placement placement;
-    size_t offset = 0;
+    size_t buffer = 0;
     bool is_written = false;
   };
 
+  reference::Placement placement_of(const reference::Parameter& parameter,
+                                    decltype(&reference::Placement::of) resolve,
+                                    const reference::Shape& output) const;
+  bool takes_in_place(const reference::Placement& placement) const;
   void add_operand(const reference::Parameter& parameter, const reference::Placement& placement);
-  void add_mapping(std::string_view name, const reference::Placement& placement);
+  void add_mapping(const reference::Parameter& parameter);
   void add_setting(const reference::Parameter& parameter);
-  void describe(std::string_view kind, std::string_view name, reference::Encoding encoding,
-                size_t offset, const reference::Shape& shape, const std::vector<int64_t>& strides);
+  size_t add_buffer(std::string_view name, const reference::Tensor& tensor);
+  std::vector<reference::Array> tensors_in(const GuardedBlock& block) const;
 
   const reference::Case& case_;
   const reference::Step& step_;
-  Abilities abilities_;
+  const Offer& kernel_;
+  bool is_stretched_;
   reference::Placement written_;
   bool overlaps_ = false;
   std::vector<reference::Array> memory_;  // The case's arrays, once a copy has needed them.
-  std::map<size_t, size_t> offsets_;      // Of the tensors that are in the block.
+  std::deque<reference::Tensor> made_;    // The copies and the mappings.
+  std::vector<GuardedBlock::Content> contents_;
+  std::map<size_t, size_t> buffers_;  // Of the tensors that are handed over as they are.
+  std::vector<Operand> operands_;
   std::vector<Copy> copies_;
-  std::string text_;
-  GuardedBlock block_;
+  std::vector<std::string> copied_;
+  std::string settings_;
 };
 
 }  // namespace tilecheck::conformance

@@ -13,3 +13,23 @@ add_executable(tilecheck-host host.c)
 tilecheck_configure(tilecheck-host)
 target_link_libraries(tilecheck-host PRIVATE tilecheck::serve ${CMAKE_DL_LIBS})
 set_target_properties(tilecheck-host PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# The Python host loads this, so it cannot need a sanitizer's runtime. The program looks for it in
+# lib/tilecheck, beside the folder that holds share/tilecheck.
+add_library(tilecheck_watch MODULE watch_library.c)
+tilecheck_configure(tilecheck_watch)
+if(TILECHECK_SANITIZE)
+  target_compile_options(tilecheck_watch PRIVATE -fno-sanitize=all)
+  target_link_options(tilecheck_watch PRIVATE -fno-sanitize=all)
+endif()
+set_target_properties(tilecheck_watch PROPERTIES PREFIX "" OUTPUT_NAME watch
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/tilecheck)
+add_dependencies(tilecheck-host tilecheck_watch)
+if(TILECHECK_INSTALL)
+  cmake_path(GET CMAKE_INSTALL_BINDIR PARENT_PATH root)
+  cmake_path(APPEND root lib/tilecheck OUTPUT_VARIABLE watch_folder)
+  cmake_path(APPEND root share/tilecheck OUTPUT_VARIABLE source_folder)
+  install(TARGETS tilecheck_watch DESTINATION ${watch_folder})
+  install(FILES tilecheck_watch.h TYPE INCLUDE)
+  install(FILES watch_library.c DESTINATION ${source_folder})
+endif()

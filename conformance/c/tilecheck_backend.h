@@ -48,6 +48,7 @@ enum {
 };
 
 #define TILECHECK_MAX_RANK 16
+#define TILECHECK_REASON_BYTES 256
 
 typedef struct {
   void* data; /* Element [0, 0, ...], aligned to its type only. Null if there is no such operand. */
@@ -77,6 +78,7 @@ typedef struct {
   tilecheck_overflow overflow;
   int32_t absolute, accumulate;
   int32_t tiles; /* How many there are. */
+  char* reason;  /* Room for TILECHECK_REASON_BYTES, which tilecheck_decline fills. */
 } tilecheck_call;
 
 typedef enum {
@@ -88,7 +90,7 @@ typedef enum {
 /* NOLINTEND(performance-enum-size) */
 
 typedef struct {
-  const char* op; /* Such as "cast". */
+  const char* op; /* Such as "cast", or with its limits, "cast types=f32,bf16 n=128x". */
   tilecheck_status (*run)(const tilecheck_call* call);
   uint32_t takes; /* TILECHECK_TAKES_ flags. */
 } tilecheck_kernel;
@@ -113,6 +115,15 @@ __attribute__((visibility("default"))) const tilecheck_backend* tilecheck_open(v
         TILECHECK_ABI_VERSION, sizeof kernels / sizeof kernels[0], kernels, name, 0}; \
     return &backend;                                                                  \
   }
+
+/* Declines a case, with a reason for the verdict: return tilecheck_decline(call, "2-D only"); */
+static inline tilecheck_status tilecheck_decline(const tilecheck_call* call, const char* reason) {
+  for (int i = 0; call->reason && i < TILECHECK_REASON_BYTES - 1; ++i) {
+    call->reason[i] = reason[i];
+    if (reason[i] == '\0') break;
+  }
+  return TILECHECK_UNSUPPORTED;
+}
 
 /* Where the element with a row-major index lies, in elements from `data`. */
 static inline int64_t tilecheck_offset(const tilecheck_tensor* tensor, int64_t index) {

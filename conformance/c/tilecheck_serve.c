@@ -1,4 +1,4 @@
-#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier) */
 #include "tilecheck_serve.h"
 
 #include <stddef.h>
@@ -6,11 +6,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-#ifdef __unix__
-#include <unistd.h>
-#endif
+#include "tilecheck_watch.h"
 
-enum { TEXT_BYTES = 1 << 16, ALIGNMENT = 64 };
+enum { TEXT_BYTES = 1 << 16, ALIGNMENT = 64, LARGEST_KEPT_BLOCK = 1 << 30 };
+
+/* Where the data of a call and of its answer lies: in one block, or in a part of each window. */
+typedef struct {
+  char* allocation;
+  size_t capacity;
+  char* block; /* Null if there are windows. */
+  int part_count;
+  struct {
+    char* start;
+    size_t size;
+  } parts[WATCH_MOST_WINDOWS];
+} call_memory;
 
 /* Each list is in the order of its enum. */
 static const char* const type_names[] = {
@@ -55,10 +65,16 @@ static tilecheck_tensor* tensor_named(tilecheck_call* call, const char* name) {
   return scalar != NULL ? &scalar->tensor : members[place_of(name, names)];
 }
 
+static char* address_of(int64_t offset, char* block) {
+  if (block != NULL) return block + offset;
+  const int64_t spacing = (int64_t)1 << WATCH_SPACING_BITS;
+  return watch_window((int)(offset / spacing)) + offset % spacing;
+}
+
 static void read_tensor(char* words, char* block, tilecheck_tensor* tensor) {
   tensor->type = (tilecheck_type)place_of(take(&words, ' '), type_names);
   tensor->scale = (int32_t)take_integer(&words);
-  tensor->data = block + take_integer(&words);
+  tensor->data = address_of(take_integer(&words), block);
   tensor->rank = (int32_t)take_integer(&words);
   tensor->size = 1;
   for (int axis = 0; axis < tensor->rank; ++axis) {
@@ -107,25 +123,33 @@ static void read_line(char* line, char* block, tilecheck_call* call) {
   }
 }
 
-static tilecheck_status run_call(const tilecheck_backend* backend, char* text, char* block) {
+static tilecheck_status run_call(const tilecheck_backend* backend, char* text, char* block,
+                                 char* reason) {
   tilecheck_call call;
   memset(&call, 0, sizeof call);
   call.a.real = 1;
   call.a.integer = 1;
+  call.reason = reason;
   take(&text, ' ');
   const char* const op = take(&text, '\n');
   while (*text != '\0') read_line(take(&text, '\n'), block, &call);
   for (uint32_t i = 0; i < backend->kernel_count; ++i) {
-    if (strcmp(backend->kernels[i].op, op) == 0) return backend->kernels[i].run(&call);
+    const char* const words = backend->kernels[i].op + strspn(backend->kernels[i].op, " \t");
+    const size_t length = strcspn(words, " \t\n");
+    if (length == strlen(op) && memcmp(words, op, length) == 0)
+      return backend->kernels[i].run(&call);
   }
   return TILECHECK_UNSUPPORTED;
 }
 
-static void answer(FILE* output, const char* kind, const char* text, const char* data,
-                   size_t size) {
+/* The message carries the parts of `memory`, unless that is null. */
+static void answer(FILE* output, const char* kind, const char* text, const call_memory* memory) {
+  const int count = memory != NULL ? memory->part_count : 0;
+  size_t size = 0;
+  for (int i = 0; i < count; ++i) size += memory->parts[i].size;
   fprintf(output, "@tilecheck %s %lu %lu\n%s", kind, (unsigned long)strlen(text),
           (unsigned long)size, text);
-  fwrite(data, 1, size, output);
+  for (int i = 0; i < count; ++i) fwrite(memory->parts[i].start, 1, memory->parts[i].size, output);
   fflush(output);
 }
 
@@ -135,9 +159,10 @@ static void append(char* text, const char* before, const char* words) {
   snprintf(text + used, TEXT_BYTES - used, "%s%.*s", before, (int)strcspn(words, "\n"), words);
 }
 
-static void write_hello(const tilecheck_backend* backend, char* text) {
+static void write_hello(const tilecheck_backend* backend, const char* memory, char* text) {
   text[0] = '\0';
   append(text, "protocol 1\nname ", backend->name != NULL ? backend->name : "");
+  if (strcmp(memory, "block") != 0) append(text, "\nmemory ", memory);
   for (const char* line = backend->versions; line != NULL && *line != '\0';) {
     append(text, "\nversion ", line);
     line += strcspn(line, "\n");
@@ -151,36 +176,87 @@ static void write_hello(const tilecheck_backend* backend, char* text) {
   }
 }
 
+/* This and the next give 0 if there is too little memory. */
+static int prepare_block(call_memory* memory, uint64_t size) {
+  if (memory->allocation == NULL || size > memory->capacity ||
+      memory->capacity > LARGEST_KEPT_BLOCK) {
+    free(memory->allocation);
+    memory->capacity = (size_t)size;
+    memory->allocation = size < SIZE_MAX - ALIGNMENT ? (char*)malloc(size + ALIGNMENT) : NULL;
+  }
+  if (memory->allocation == NULL) return 0;
+  memory->block = memory->allocation + (0 - (uintptr_t)memory->allocation) % ALIGNMENT;
+  memory->parts[0].start = memory->block;
+  memory->parts[0].size = (size_t)size;
+  memory->part_count = 1;
+  return 1;
+}
+
+static int prepare_windows(call_memory* memory, char* sizes) {
+  memory->block = NULL;
+  memory->part_count = 0;
+  if (!watch_fit(sizes)) return 0;
+  char* bounds = strstr(sizes, "\nparts");
+  if (bounds == NULL) return 1;
+  for (bounds += strlen("\nparts"); *bounds == ' '; ++memory->part_count) {
+    const int64_t first = take_integer(&bounds);
+    memory->parts[memory->part_count].start = watch_window(memory->part_count) + first;
+    memory->parts[memory->part_count].size = (size_t)(take_integer(&bounds) - first);
+  }
+  return 1;
+}
+
+static int read_parts(FILE* input, const call_memory* memory) {
+  for (int i = 0; i < memory->part_count; ++i) {
+    const size_t size = memory->parts[i].size;
+    if (fread(memory->parts[i].start, 1, size, input) != size) return 0;
+  }
+  return 1;
+}
+
+static void skip(FILE* input, uint64_t size, char* scratch) {
+  for (size_t count = 1; size > 0 && count > 0; size -= count) {
+    count = fread(scratch, 1, size < TEXT_BYTES ? (size_t)size : TEXT_BYTES, input);
+  }
+}
+
+static void answer_call(const tilecheck_backend* backend, FILE* output, char* text,
+                        const call_memory* memory) {
+  char reason[TILECHECK_REASON_BYTES] = "";
+  watch_begin_call();
+  const tilecheck_status status = run_call(backend, text, memory->block, reason);
+  const char* const stray = watch_end_call();
+  if (stray != NULL) answer(output, "stray", stray, NULL);
+  if (status == TILECHECK_OK) {
+    answer(output, "done", "", memory);
+  } else if (status == TILECHECK_UNSUPPORTED) {
+    answer(output, "unsupported", reason, NULL);
+  } else {
+    answer(output, "error", "", NULL);
+  }
+}
+
 static int answer_calls(const tilecheck_backend* backend, FILE* input, FILE* output, char* text) {
-  char* memory = NULL;
-  size_t capacity = 0;
-  unsigned long text_size = 0;
-  unsigned long size = 0;
-  while (fgets(text, TEXT_BYTES, input) != NULL &&
-         sscanf(text, "@tilecheck call %lu %lu", &text_size, &size) == 2 &&
-         text_size < TEXT_BYTES) {
-    if (memory == NULL || size > capacity) {
-      free(memory);
-      capacity = size;
-      memory = (char*)malloc(capacity + ALIGNMENT);
-    }
-    char* const block = memory == NULL ? NULL : memory + (0 - (uintptr_t)memory) % ALIGNMENT;
-    if (fread(text, 1, text_size, input) != text_size) break;
+  static const char header[] = "@tilecheck call";
+  static call_memory memory;
+  while (fgets(text, TEXT_BYTES, input) != NULL && strncmp(text, header, strlen(header)) == 0) {
+    char* numbers = text + strlen(header);
+    const uint64_t text_size = (uint64_t)take_integer(&numbers);
+    const uint64_t size = (uint64_t)take_integer(&numbers);
+    if (text_size >= TEXT_BYTES || fread(text, 1, text_size, input) != text_size) break;
     text[text_size] = '\0';
-    if (block == NULL) {
-      while (size > 0 && getc(input) != EOF) --size;
-      answer(output, "unsupported", "has too little memory for the case", "", 0);
-      continue;
-    }
-    if (fread(block, 1, size, input) != size) break;
-    const tilecheck_status status = run_call(backend, text, block);
-    if (status == TILECHECK_OK) {
-      answer(output, "done", "", block, size);
+    char* const windows = strstr(text, "\nwindows");
+    if (windows != NULL ? prepare_windows(&memory, windows + strlen("\nwindows"))
+                        : prepare_block(&memory, size)) {
+      if (!read_parts(input, &memory)) break;
+      answer_call(backend, output, text, &memory);
     } else {
-      answer(output, status == TILECHECK_UNSUPPORTED ? "unsupported" : "error", "", "", 0);
+      skip(input, size, text);
+      answer(output, "unsupported", "has too little memory for the case", NULL);
     }
   }
-  free(memory);
+  free(memory.allocation);
+  memory.allocation = NULL;
   return feof(input) ? 0 : 1;
 }
 
@@ -188,12 +264,14 @@ int tilecheck_serve(const tilecheck_backend* backend) {
   static char text[TEXT_BYTES];
   FILE* input = stdin;
   FILE* output = stdout;
-#ifdef __unix__
+  int output_number = -1;
+#ifdef WATCH_POSIX
   /* The kernel's own reads and prints, from any thread, must miss the protocol's streams. */
   static char buffers[2][1 << 16];
   fflush(stdout);
   input = fdopen(dup(STDIN_FILENO), "rb");
-  output = fdopen(dup(STDOUT_FILENO), "wb");
+  output_number = dup(STDOUT_FILENO);
+  output = fdopen(output_number, "wb");
   if (input == NULL || output == NULL || freopen("/dev/null", "rb", stdin) == NULL) return 1;
   dup2(STDERR_FILENO, STDOUT_FILENO);
   setvbuf(input, buffers[0], _IOFBF, sizeof buffers[0]);
@@ -201,16 +279,16 @@ int tilecheck_serve(const tilecheck_backend* backend) {
   setvbuf(stdout, NULL, _IONBF, 0); /* So that a print just before a crash is seen. */
 #endif
   if (backend == NULL) {
-    answer(output, "error", "tilecheck_open gave null", "", 0);
+    answer(output, "error", "tilecheck_open gave null", NULL);
     return 1;
   }
   if (backend->abi_version != TILECHECK_ABI_VERSION) {
     snprintf(text, TEXT_BYTES, "required ABI version %d, found %lu; rebuild it with this header",
              TILECHECK_ABI_VERSION, (unsigned long)backend->abi_version);
-    answer(output, "error", text, "", 0);
+    answer(output, "error", text, NULL);
     return 1;
   }
-  write_hello(backend, text);
-  answer(output, "hello", text, "", 0);
+  write_hello(backend, watch_start(output_number), text);
+  answer(output, "hello", text, NULL);
   return answer_calls(backend, input, output, text);
 }

@@ -1,4 +1,4 @@
-"""Serves a Python backend over tilecheck's protocol: python3 host.py BACKEND.py"""
+"""Serves a Python backend over tilecheck's protocol: python3 host.py BACKEND.py [WATCH.so]"""
 
 import sys
 

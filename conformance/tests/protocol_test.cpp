@@ -19,10 +19,13 @@ TEST(MessageReader, FindsMessagesAmongPrintsWhereverTheStreamIsCut) {
   for (size_t piece = 1; piece <= stream.size(); ++piece) {
     MessageReader reader;
     std::vector<std::string> found;
+    std::string received(data.size(), '?');
+    const std::array parts{std::span(received).first(5), std::span(received).subspan(5)};
     for (size_t at = 0; at < stream.size() + piece; at += piece) {
       const std::string bytes = at < stream.size() ? stream.substr(at, piece) : "";
-      if (const auto message = reader.feed(bytes, data.size())) {
-        found.push_back(message->kind + "|" + message->text + "|" + message->data);
+      if (const auto message = reader.feed(bytes, data.size(), parts)) {
+        found.push_back(message->kind + "|" + message->text + "|" +
+                        received.substr(0, message->data_bytes));
       }
     }
     EXPECT_THAT(found, testing::ElementsAre("done|text|" + data, "error||")) << piece;
@@ -48,8 +51,8 @@ TEST(Hello, ListsKernelsWithTheirAbilities) {
   EXPECT_EQ(hello.name, "my kernels");
   EXPECT_EQ(hello.versions.at("lib"), "2 beta");
   ASSERT_EQ(hello.kernels.size(), 1U);
-  EXPECT_TRUE(hello.kernels.at(reference::Op::cast).has(Ability::scale));
-  EXPECT_FALSE(hello.kernels.at(reference::Op::cast).has(Ability::strides));
+  EXPECT_TRUE(hello.kernels.at(reference::Op::cast).abilities.has(Ability::scale));
+  EXPECT_FALSE(hello.kernels.at(reference::Op::cast).abilities.has(Ability::strides));
 }
 
 TEST(Hello, RefusesWhatItDoesNotKnow) {
@@ -61,13 +64,43 @@ TEST(Hello, RefusesWhatItDoesNotKnow) {
   EXPECT_THAT(read("protocol 1\nop add\nop add"), refuses_with("two for add"));
 }
 
+TEST(Hello, TakesOtherWordsAsLimits) {
+  const Hello hello = parse_hello("protocol 1\nmemory shared\nop cast rank=2 strides finite");
+  const Offer& cast = hello.kernels.at(reference::Op::cast);
+  EXPECT_EQ(cast.limits.text(), "rank=2 finite");
+  EXPECT_TRUE(cast.abilities.has(Ability::strides));
+  EXPECT_EQ(hello.memory, Memory::shared);
+  EXPECT_THAT([] { parse_hello("protocol 1\nop cast alignment=3"); },
+              refuses_with("cast: alignment"));
+}
+
+TEST(Strays, KeepTheFirstWriteOverAnyRead) {
+  Strays strays;
+  for (const char* text : {"read 0 7", "write 2 -3", "read 1 9", "write 1 9"}) strays.add(text);
+  EXPECT_THAT(strays.access, testing::Optional(testing::FieldsAre(true, 2U, -3)));
+  EXPECT_THAT([&] { strays.add("read 0"); }, refuses_with("stray"));
+}
+
 TEST(Pace, AllowsForSizeAndForSlownessOnLargeCalls) {
-  Pace pace;
-  pace.record(1000, 3);
-  EXPECT_EQ(pace.allowance(0, 5), 5);
-  EXPECT_EQ(pace.allowance(1 << 24, 5), 10);
-  pace.record(1 << 20, 2);
-  EXPECT_EQ(pace.allowance(1 << 24, 5), 10 + 10 * 32);
+  using reference::Op;
+  Pace pace(5);
+  pace.record(Op::add, 1000, 3);
+  EXPECT_EQ(pace.allowance(Op::add, 0), 60);
+  EXPECT_EQ(pace.allowance(Op::add, 1 << 24), 60 + 5);
+  pace.record(Op::add, 1 << 20, 2);
+  EXPECT_EQ(pace.allowance(Op::add, 1 << 28), 60 + 5 + 10 * 512);
+  EXPECT_EQ(pace.allowance(Op::cast, 1 << 28), 60 + 16 * 5);
+}
+
+TEST(Pace, WaitsAfterAHangOnlyForCompilingThatItHasSeen) {
+  using reference::Op;
+  Pace pace(5);
+  pace.record_hang();
+  EXPECT_EQ(pace.allowance(Op::add, 0), 5);
+  pace.record(Op::cast, 0, 7);
+  EXPECT_EQ(pace.allowance(Op::add, 0), 5 + 3 * 7);
+  EXPECT_EQ(Pace(0.25).allowance(Op::add, 0), 3);
+  EXPECT_EQ(Pace(1000).allowance(Op::add, 0), 1055);
 }
 
 }  // namespace

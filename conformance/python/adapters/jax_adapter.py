@@ -1,12 +1,14 @@
 """JAX on the CPU, jitted, with 64-bit types on.
 
-XLA compiles for each shape, which takes far longer than a case does. So data is flattened and
-padded to a few fixed lengths, as in JAX programs with ragged input, and layouts are not tested.
+XLA compiles for each shape, which takes far longer than a case does. So data is flattened and,
+unless it is large, padded to a few fixed lengths, as in JAX programs with ragged input.
+JAX's arrays have no strides.
 """
 
 from __future__ import annotations
 
 import functools
+import math
 import os
 from collections.abc import Callable
 from typing import Any
@@ -20,9 +22,11 @@ import jaxlib
 import numpy as np
 from jax import Array
 from numpy import ndarray
+from tilecheck_host.kernel import OPS
 
 VERSIONS = {"jax": jax.__version__, "jaxlib": jaxlib.__version__}
-CHUNK = 4096
+SHORTEST = 4096
+LONGEST_PADDED = 1 << 20  # Beyond this, padding costs more than compiling.
 
 jax.config.update("jax_enable_x64", True)
 jax.config.update("jax_cpu_enable_async_dispatch", False)
@@ -35,28 +39,26 @@ def _require(*dtypes: np.dtype) -> None:
 
 
 def _padded(array: ndarray, *shape: int) -> ndarray:
+    if shape == array.shape:
+        return array
     result = np.zeros(shape, array.dtype)
     result[tuple(map(slice, array.shape))] = array
     return result
 
 
 def _bucket(length: int, smallest: int) -> int:
-    """Lengths grow sixteenfold, up to a point where padding costs more than compiling."""
-    while smallest < min(length, 1 << 20):
+    """The length to pad to. These grow sixteenfold."""
+    while smallest < length:
         smallest *= 16
-    return smallest * max(1, -(-length // smallest))
+    return smallest if smallest <= LONGEST_PADDED else length
 
 
 def _element_wise(function: Callable[..., Array], *arrays: ndarray, **others: Any) -> ndarray:
-    """Calls a jitted function on chunks of arrays of one shape."""
+    """Calls a jitted function once, on arrays of one shape."""
     _require(*(array.dtype for array in arrays))
     size = arrays[0].size
-    flat = [array.ravel() for array in arrays]
-    chunks = [
-        np.asarray(function(*(_padded(f[at : at + CHUNK], CHUNK) for f in flat), **others))
-        for at in range(0, max(size, 1), CHUNK)
-    ]
-    return np.concatenate(chunks)[:size].reshape(arrays[0].shape)
+    padded = [_padded(array.ravel(), _bucket(size, SHORTEST)) for array in arrays]
+    return np.asarray(function(*padded, **others))[:size].reshape(arrays[0].shape)
 
 
 def _scalar(value: float, dtype: np.dtype) -> Any:
@@ -71,7 +73,7 @@ def _scalar(value: float, dtype: np.dtype) -> Any:
 _jit_to = functools.partial(jax.jit, static_argnames="to")
 _cast = _jit_to(lambda x, to: x.astype(to))
 _multiply = _jit_to(lambda x, y, to: (x * y).astype(to))
-_full = _jit_to(lambda value, to: jnp.full((), value, to))
+_full = jax.jit(lambda value, size, to: jnp.full(size, value, to), static_argnames=("size", "to"))
 _inv_std_dev = _jit_to(lambda x, epsilon, to: jax.lax.rsqrt(x + epsilon).astype(to))
 _variance = _jit_to(lambda x, epsilon, to: (1 / (x * x) - epsilon).astype(to))
 _clip = jax.jit(jnp.clip)
@@ -114,7 +116,7 @@ def histogram(x: ndarray, levels: ndarray) -> ndarray:
     edges = np.full(_bucket(len(levels) + 2, 64), -np.inf, x.dtype)
     edges[-1 - len(levels) : -1] = levels
     edges[-1] = np.inf
-    counts = _histogram(_padded(x.ravel(), _bucket(x.size, CHUNK)), edges, x.size)
+    counts = _histogram(_padded(x.ravel(), _bucket(x.size, SHORTEST)), edges, x.size)
     return np.asarray(counts)[-1 - len(levels) :]
 
 
@@ -144,7 +146,9 @@ def select(x: ndarray, y: ndarray, condition: ndarray) -> ndarray:
 
 def fill(shape: tuple[int, ...], to: np.dtype, value: float) -> ndarray:
     _require(to)
-    return np.broadcast_to(np.asarray(_full(_scalar(value, to), to=to)), shape)
+    size = math.prod(shape)
+    filled = _full(_scalar(value, to), size=_bucket(size, SHORTEST), to=to)
+    return np.asarray(filled)[:size].reshape(shape)
 
 
 def copy(x: ndarray) -> ndarray:
@@ -166,5 +170,10 @@ def add_bias(x: ndarray, bias: ndarray) -> ndarray:
 def bias_grad(x: ndarray) -> ndarray:
     channels = x.shape[1]
     rows = np.moveaxis(x, 1, 0).reshape(channels, x.size // max(channels, 1))
-    padded = _padded(rows, _bucket(channels, 16), _bucket(rows.shape[1], 64))
+    shape = (_bucket(channels, 16), _bucket(rows.shape[1], 64))
+    padded = _padded(rows, *shape) if math.prod(shape) <= LONGEST_PADDED else rows
     return np.asarray(_row_sums(padded))[:channels]
+
+
+# Each function above takes contiguous operands only.
+LIMITS = {op: {"strides": False} for op in OPS if op in globals()}

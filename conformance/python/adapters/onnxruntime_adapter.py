@@ -11,6 +11,7 @@ import onnxruntime
 from numpy import ndarray
 from onnx import helper
 from onnxruntime.capi import onnxruntime_pybind11_state as errors
+from tilecheck_host.kernel import OPS
 
 VERSIONS = {"onnxruntime": onnxruntime.__version__, "onnx": onnx.__version__}
 OPSET = 24
@@ -130,3 +131,7 @@ def add_bias(x: ndarray, bias: ndarray) -> ndarray:
 def bias_grad(x: ndarray, out: ndarray) -> ndarray:
     axes = np.array([0, *range(2, x.ndim)], np.int64)
     return _run("ReduceSum", [x, axes], out, keepdims=0)
+
+
+# Each function above takes contiguous operands only.
+LIMITS = {op: {"strides": False} for op in OPS if op in globals()}

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import torch
 from numpy import ndarray
+from tilecheck_host.kernel import OPS
 from torch import Tensor
 
 VERSIONS = {"torch": torch.__version__, "torch-cpu": torch.backends.cpu.get_cpu_capability()}
@@ -31,8 +32,7 @@ def _to_torch(value: Any) -> Any:
         return _torch_type(value)
     if not isinstance(value, ndarray):
         return value
-    array = value.copy() if min(value.strides, default=0) < 0 else value  # PyTorch has no such.
-    return torch.from_numpy(array.view(f"i{array.itemsize}")).view(_torch_type(array.dtype))
+    return torch.from_numpy(value.view(f"i{value.itemsize}")).view(_torch_type(value.dtype))
 
 
 @functools.cache
@@ -135,3 +135,7 @@ def add_bias(x: Tensor, bias: Tensor) -> Tensor:
 @_on_tensors
 def bias_grad(x: Tensor) -> Tensor:
     return x.sum(dim=(0, *range(2, x.ndim)))
+
+
+# Each function above takes any strides but negative ones, which PyTorch lacks.
+LIMITS = {op: {"strides": "forward"} for op in OPS if op in globals()}

@@ -38,6 +38,7 @@ DTYPES = {ours: np.dtype(theirs) for ours, theirs in NUMPY_TYPES.items()} | {
     if hasattr(ml_dtypes, theirs)
 }
 SCALABLE = frozenset(("e5m2", "e4m3fn", "e4m3fnuz", "e5m2fnuz"))
+WINDOW_SPACING = 1 << 40
 
 
 def library_versions() -> dict[str, str]:
@@ -47,30 +48,33 @@ def library_versions() -> dict[str, str]:
 class Call:
     """Raises NotImplementedError for a type that this Python has no dtype for."""
 
-    def __init__(self, text: str, block: memoryview) -> None:
+    def __init__(self, text: str, windows: list[memoryview]) -> None:
         first, *lines = text.splitlines()
         self.op = first[len("op ") :]
-        self.values: dict[str, Any] = {}  # By parameter name. The arrays are views of the block.
+        self.values: dict[str, Any] = {}  # By parameter name. The arrays are views of the windows.
         self.scales: dict[str, int] = {}  # Of the operands that are 8-bit floats.
         self.mapping: dict[str, np.ndarray] = {}
         for line in lines:
             kind, name, rest = line.split(" ", 2)
             if kind in ("tensor", "mapping"):
                 self._add_array(
-                    self.values if kind == "tensor" else self.mapping, name, rest, block
+                    self.values if kind == "tensor" else self.mapping, name, rest, windows
                 )
             else:
                 self.values[name] = _setting(kind, rest)
         self.out: np.ndarray = self.values["out" if "out" in self.values else "x"]
 
-    def _add_array(self, arrays: dict[str, Any], name: str, text: str, block: memoryview) -> None:
+    def _add_array(
+        self, arrays: dict[str, Any], name: str, text: str, windows: list[memoryview]
+    ) -> None:
         type_name, scale, offset, rank, *numbers = text.split()
         dtype = DTYPES.get(type_name)
         if dtype is None:
             raise NotImplementedError(f"{type_name} needs a recent ml_dtypes package")
         shape = list(map(int, numbers[: int(rank)]))
         strides = [int(stride) * dtype.itemsize for stride in numbers[len(shape) :]]
-        arrays[name] = np.ndarray(shape, dtype, block, int(offset), strides)
+        window, position = divmod(int(offset), WINDOW_SPACING)
+        arrays[name] = np.ndarray(shape, dtype, windows[window], position, strides)
         if type_name in SCALABLE:
             self.scales[name] = int(scale)
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from tilecheck_host.call import Call
+from tilecheck_host.spelling import CLOSELY, MisspellingError, nearest
 
 # For each op: the parameters that a function must name, and those that it may.
 OPS = {
@@ -42,6 +43,8 @@ class MalformedResultError(Exception):
 
 
 class Kernel:
+    """Raises SignatureError or MisspellingError."""
+
     def __init__(self, op: str, function: Callable[..., Any]) -> None:
         self.op = op
         self._function = function
@@ -50,7 +53,7 @@ class Kernel:
         scales = [f"{name}_scale" for name in (*required, "a", "out")]
         try:
             declared = inspect.signature(function).parameters.values()
-        except ValueError as error:
+        except (TypeError, ValueError) as error:
             raise SignatureError(f"{op}: {error}") from error
 
         self._parameters = {p.name: p for p in declared if p.name in known + scales}
@@ -64,13 +67,21 @@ class Kernel:
         for name in required:
             if name not in self._parameters and name not in implied:
                 raise SignatureError(f"{op}: required a parameter named {name}; found none")
+        # `tile` is the usual name of a block size, and capitals are those of tuning constants.
+        unnamed = [name for name in known + scales if name not in (*self._parameters, "tiles")]
+        for p in declared:
+            is_ignored = p.default is not p.empty and p.name not in self._parameters
+            if is_ignored and not p.name.isupper() and (meant := nearest(p.name, unnamed, CLOSELY)):
+                raise MisspellingError(
+                    f'{op}: "{p.name}" is not a parameter, so it would keep its default; did you '
+                    f'mean "{meant}"? If it is your own, start its name with an underscore'
+                )
         self._positional = [p for p in declared if p.kind is p.POSITIONAL_ONLY]
         self._takes_any_type = bool({"to", "out"} & self._parameters.keys())
 
     def abilities(self) -> list[str]:
         named = self._parameters.keys()
         implied = {
-            "strides": True,
             "accumulate": {"accumulate", "out"} <= named,
             "scale": any(name.endswith("scale") for name in named),
             "mapping": "mapping" in named or "tiles" in named,
@@ -80,7 +91,7 @@ class Kernel:
         ]
 
     def run(self, call: Call) -> None:
-        """Leaves the result in the call's block."""
+        """Leaves the result in the call's memory."""
         values = call.values
         if "epsilon" in values and not self._takes_any_type and call.out.dtype != values["x"].dtype:
             raise NotImplementedError("has no `to` parameter")

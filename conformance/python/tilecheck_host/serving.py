@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import platform
 import re
-import sys
 import traceback
 import warnings
 from types import ModuleType
@@ -13,8 +12,12 @@ from types import ModuleType
 import numpy as np
 
 from tilecheck_host.call import Call, library_versions
-from tilecheck_host.channel import Channel
-from tilecheck_host.kernel import OPS, Kernel, MalformedResultError, SignatureError
+from tilecheck_host.channel import Channel, Request
+from tilecheck_host.discovery import find_kernels
+from tilecheck_host.kernel import Kernel, MalformedResultError, SignatureError
+from tilecheck_host.limits import LimitsError, limit_words
+from tilecheck_host.spelling import MisspellingError
+from tilecheck_host.watch import Watch
 
 HOST = os.path.dirname(__file__)
 TYPE_NAME = re.compile(r"\b(?:b?float|u?int)\d\w*|\bbool\b|\b\w+DType\b", re.IGNORECASE)
@@ -22,33 +25,14 @@ NUMBER = re.compile(r"(?<!\w)-?(?:0x[\da-f]+|\d+(?:\.\d+)?(?:e[-+]?\d+)?)\b", re
 SHAPE = re.compile(r"[(\[](?:N,? ?)*[)\]]")
 
 
-def find_kernels(backend: ModuleType) -> dict[str, Kernel]:
-    """Raises SignatureError."""
-    kernels = {}
-    for op in OPS:
-        function = getattr(backend, op, None)
-        if not callable(function):
-            continue
-        try:
-            kernels[op] = Kernel(op, function)
-        except SignatureError as error:
-            # `from typing import cast` and `from numpy import *` bring in such names by chance.
-            if getattr(function, "__module__", None) == backend.__name__:
-                raise
-            print(f"not testing the imported {error}", file=sys.stderr)
-    if not kernels:
-        raise SignatureError(
-            f"required a function named after an op ({', '.join(OPS)}); found none"
-        )
-    return kernels
-
-
 def hello_text(backend: ModuleType, kernels: dict[str, Kernel]) -> str:
+    """Raises LimitsError."""
     versions = {"python": platform.python_version(), **library_versions()}
     versions.update(getattr(backend, "VERSIONS", {}))
+    limits = limit_words(getattr(backend, "LIMITS", {}), kernels)
     lines = ["protocol 1"]
     lines += [f"version {library} {version}" for library, version in versions.items()]
-    lines += [" ".join(("op", op, *kernel.abilities())) for op, kernel in kernels.items()]
+    lines += [" ".join(("op", op, *kernels[op].abilities(), *limits[op])) for op in kernels]
     return "\n".join(lines) + "\n"
 
 
@@ -65,28 +49,38 @@ def exception_text(error: Exception) -> str:
     return "\n".join((first, *places, f"{name}: {error}"[:2000]))
 
 
-def serve(channel: Channel, backend: ModuleType) -> int:
+def answer(request: Request, kernels: dict[str, Kernel]) -> tuple[str, str]:
+    """Runs the call, and gives the kind and the text of its answer."""
+    try:
+        call = Call(request.text, request.windows)
+        kernels[call.op].run(call)
+    except NotImplementedError as error:
+        return "unsupported", str(error)
+    except MalformedResultError as error:
+        return "malformed", str(error)
+    except Exception as error:
+        return "error", exception_text(error)
+    return "done", ""
+
+
+def serve(channel: Channel, backend: ModuleType, watch: Watch | None) -> int:
     try:
         kernels = find_kernels(backend)
-    except SignatureError as error:
-        channel.send("error", str(error))
+        hello = hello_text(backend, kernels)
+    except (SignatureError, LimitsError, MisspellingError) as error:
+        channel.send("refused" if isinstance(error, MisspellingError) else "error", str(error))
         return 1
     # Overflow and NaN are what the cases are made of.
     np.seterr(all="ignore")
     warnings.filterwarnings(
         "ignore", "(overflow|underflow|invalid value|divide by zero) encountered"
     )
-    channel.send("hello", hello_text(backend, kernels))
-    while message := channel.receive():
-        try:
-            call = Call(*message)
-            kernels[call.op].run(call)
-        except NotImplementedError as error:
-            channel.send("unsupported", str(error))
-        except MalformedResultError as error:
-            channel.send("malformed", str(error))
-        except Exception as error:
-            channel.send("error", exception_text(error))
-        else:
-            channel.send("done", block=message[1])
+    channel.send("hello", f"{hello}memory {watch.start(channel.output)}\n" if watch else hello)
+    for request in channel.requests(watch):
+        if watch:
+            watch.begin_call()
+        kind, text = answer(request, kernels)
+        if watch and (stray := watch.end_call()):
+            channel.send("stray", stray.decode())
+        channel.send(kind, text, request.parts if kind == "done" else ())
     return 0

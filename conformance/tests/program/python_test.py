@@ -144,7 +144,7 @@ class PythonTest(ProgramTest):
             "def add(x y): pass": "SyntaxError",
             "def scaled_add(x, y, alpha): pass": "found alpha",
             "def scaled_add(x, y): pass": "required a parameter named b",
-            "def scale_add(x, y, b): pass": "required a function named after an op",
+            "def axpy(x, y, b): pass": "required a function named after an op",
         }.items():
             self.assert_refused(3, message, "fuzz", "--backend", self.write("kernel.py", source))
         self.assert_refused(3, "No such file", "fuzz", "--backend", "missing.py")
