@@ -1,8 +1,19 @@
 # These drive the program as its users do, and are in Python, which the backends need anyway.
 add_library(faulty_backend MODULE faulty.c)
-target_link_libraries(faulty_backend PRIVATE tilecheck::backend)
+target_link_libraries(faulty_backend PRIVATE tilecheck::backend m)
 set_target_properties(faulty_backend PROPERTIES PREFIX "" OUTPUT_NAME faulty)
 tilecheck_configure(faulty_backend)
+
+# The server as a board without POSIX has it, which speaks the protocol with none of its options.
+add_executable(plain_backend plain.c faulty.c ../../c/tilecheck_serve.c)
+target_link_libraries(plain_backend PRIVATE tilecheck::backend m)
+target_compile_options(plain_backend PRIVATE -U__unix__ -Wpedantic)
+set_target_properties(plain_backend PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+tilecheck_configure(plain_backend)
+
+add_library(no_links MODULE no_links.c)
+set_target_properties(no_links PROPERTIES PREFIX "")
+target_compile_options(no_links PRIVATE -fno-sanitize=all)
 
 add_executable(echo_backend echo.c)
 target_link_libraries(echo_backend PRIVATE tilecheck::serve)

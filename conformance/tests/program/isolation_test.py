@@ -2,47 +2,13 @@
 
 import math
 import signal
-import time
 import unittest
-from pathlib import Path
 
-from harness import BUILD, FIXTURES, ProgramTest, causes, part, tensor
-
-FAULTY = FIXTURES / "faulty.so"
+from faulty_harness import FAULTY, FaultyTest
+from harness import BUILD, causes, part, tensor
 
 
-def is_running(process_id):
-    try:
-        return Path(f"/proc/{process_id}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return False
-
-
-class IsolationTest(ProgramTest):
-    def setUp(self):
-        super().setUp()
-        self.log = self.folder / "processes"
-        self.environment["PROCESS_LOG"] = str(self.log)
-
-    def processes(self):
-        return self.log.read_text().split() if self.log.exists() else []
-
-    def wait_until(self, condition):
-        deadline = time.monotonic() + 60
-        while not condition():
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.01)
-
-    def assert_nothing_is_left(self):
-        self.assertTrue(self.processes())
-        self.wait_until(lambda: not any(map(is_running, self.processes())))
-
-    def five_elements(self):
-        return self.case(
-            {"x": tensor("f32", [1] * 5), "out": tensor("f32", [0] * 5)},
-            {"op": "copy", "x": "x", "out": "out"},
-        )
-
+class IsolationTest(FaultyTest):
     def test_each_fault_is_named_and_shrunk_while_the_run_goes_on(self):
         for fault, cause in {
             "segfault": "crashes with SIGSEGV",

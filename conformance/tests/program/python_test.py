@@ -2,6 +2,8 @@
 
 import importlib.util
 import json
+import sys
+import textwrap
 import unittest
 
 from harness import SOURCE, ProgramTest, causes, part, tensor, view
@@ -138,6 +140,97 @@ class PythonTest(ProgramTest):
         self.assertEqual(json.loads(output)["elements"], 4)
         self.assertIn("backend prints: é", self.errors)
 
+    def test_a_near_miss_is_refused_with_the_nearest_name(self):
+        self.write("library.py", "def scaled_ad(x, y, b): pass")
+        for source, meant in {
+            "def scaled_ad(x, y, b): pass": "scaled_add",
+            "def scaledAdd(x, y, alpha): pass": "scaled_add",
+            "def scale_add(x, y, b): pass\ndef test_it(): scale_add(1, 2, 3)": "scaled_add",
+            "def Cast(x, to): pass\nif __name__ == '__main__': Cast(1, 2)": "cast",
+            "clmap = lambda x, lo, hi: x": "clamp",
+            "from library import scaled_ad": "scaled_add",
+            "from library import *": "scaled_add",
+            "def cast(x, to, overlow='ieee'): pass": "overflow",
+            "def scaled_add(x, y, b, tolerence=0): pass": "tolerance",
+        }.items():
+            with self.subTest(source):
+                backend = self.write("kernel.py", "def copy(x): return x\n" + source)
+                self.assert_refused(2, f'did you mean "{meant}"', "fuzz", "--backend", backend)
+
+    def test_helpers_are_left_alone(self):
+        source = textwrap.dedent("""
+            from numpy import *
+            from numpy import multiply
+            def only(condition): pass
+            def _cast(x, to): pass
+            def cast_rows(x, to): pass
+            def exact_add(x, y): pass
+            def pad(x, y): pass
+            def clip(x, lo, hi): pass
+            def cat(first, second): pass
+            def selected(x, y, condition): return multiply(x, 1) + y
+            def add2(x, y): pass
+            def add(x, y, tile=64, SCALE=1, _overlap=0): return selected(x, y, None)
+        """)
+        self.assertEqual(self.replay(0, source, VECTORS, ADD)["elements"], 4)
+
+    def test_a_kernel_from_elsewhere_with_a_wrong_signature_is_refused(self):
+        self.write(
+            "library.py", "def add(p, q): pass\ndef timed(f): return lambda *given: f(*given)"
+        )
+        for source in [
+            "from library import add",
+            "from library import *",
+            "from library import timed\n@timed\ndef add(x, y): pass",
+            "import numpy\nadd = numpy.add",
+        ]:
+            with self.subTest(source):
+                backend = self.write("kernel.py", "def copy(x): return x\n" + source)
+                self.assert_refused(3, "did not start: add: ", "fuzz", "--backend", backend)
+
+    def test_limits_choose_the_strides(self):
+        for strides, expected in [
+            (True, "(8,) (-4,)"),
+            ("forward", "(8,) (4,)"),
+            (False, "(4,) (4,)"),
+        ]:
+            source = f"LIMITS = {{'add': {{'strides': {strides!r}}}}}\n"
+            source += "def add(x, y, out): print(x.strides, y.strides)"
+            tensors = {**VECTORS, "y": tensor("f32", [1, 2]), "out": tensor("f32", [0, 0])}
+            step = {**ADD, "x": part("x", 0, 4, 2), "y": view("y", {"reverse": 0}), "out": "out"}
+            self.assertEqual(self.printed(source, tensors, step), expected)
+
+    def test_limits_may_be_values_or_text(self):
+        host = f"'{sys.executable}' -B '{SOURCE}/conformance/python/host.py' kernel.py"
+        for limits in [
+            "{'types': ['f32', np.float16, np.dtype('i1')], 'rank': 2, 0: [1, '8x'], "
+            "'n': range(128, 8193, 128), 'finite': True, 'in_range': False}",
+            "'types=f32,f16,i8 rank=2 0=1,8x n=128-8192:128 finite'",
+        ]:
+            self.write(
+                "kernel.py",
+                f"import numpy as np\nLIMITS = {{'copy': {limits}}}\ncopy = lambda x: x",
+            )
+            self.shell(0, f"{host} </dev/null >hello")
+            self.assertIn(
+                "op copy strides types=f32,f16,i8 rank=2 0=1,8x n=128-8192:128 finite\n",
+                (self.folder / "hello").read_text(),
+            )
+
+    def test_bad_limits_are_refused(self):
+        for limits, message in {
+            "['copy']": "LIMITS: required a dict",
+            "{'cast': {}}": "ops that have a function (copy); found 'cast'",
+            "{'copy': {'rank': 2.5}}": "LIMITS['copy']['rank']: required whole numbers",
+            "{'copy': {'n': range(0)}}": "found range(0, 0)",
+            "{'copy': {'finite': 'no'}}": "required True or False",
+            "{'copy': {'strides': [1]}}": "required True, False or 'forward'",
+            "{'copy': {'rnak': 2}}": 'copy: unknown limit "rnak"',
+            "{'copy': {'types': ['f33']}}": '"f33"',
+        }.items():
+            backend = self.write("kernel.py", f"LIMITS = {limits}\ndef copy(x): return x")
+            self.assert_refused(3, message, "fuzz", "--backend", backend)
+
     def test_a_file_that_cannot_start_says_why(self):
         for source, message in {
             "import no_such_library": "has no module named no_such_library",
@@ -147,7 +240,8 @@ class PythonTest(ProgramTest):
             "def axpy(x, y, b): pass": "required a function named after an op",
         }.items():
             self.assert_refused(3, message, "fuzz", "--backend", self.write("kernel.py", source))
-        self.assert_refused(3, "No such file", "fuzz", "--backend", "missing.py")
+        self.assert_refused(3, "missing.py: No such file", "fuzz", "--backend", "missing.py")
+        self.assertEqual(len(self.errors.splitlines()), 1)
         self.environment["TILECHECK_PYTHON"] = "no-such-python"
         self.assert_refused(3, "no-such-python", "fuzz", "--backend", "numpy")
 
