@@ -16,7 +16,7 @@ from tilecheck_host.kernel import OPS
 VERSIONS = {"onnxruntime": onnxruntime.__version__, "onnx": onnx.__version__}
 OPSET = 24
 IR_VERSION = 12
-MOST_BOUNDS = 32
+SHORTEST_RUN = 16  # For fewer elements, a run of their own costs more than steps of a Scan.
 
 
 @functools.cache
@@ -29,6 +29,8 @@ def _element_type(dtype: np.dtype) -> int:
 @functools.cache
 def _session(op: str, inputs: tuple[int, ...], output: int, **attributes: Any) -> Any:
     """None if the runtime has no kernel for these types."""
+    if "body" in attributes:
+        attributes["body"] = onnx.GraphProto.FromString(attributes["body"])
     names = [f"input{i}" for i in range(len(inputs))]
     graph = helper.make_graph(
         [helper.make_node(op, names, ["output"], **attributes)],
@@ -100,19 +102,33 @@ def divide(x: ndarray, y: ndarray) -> ndarray:
     return _run("Div", [x, y], x)
 
 
+@functools.cache
+def _clip_step(element_type: int) -> bytes:
+    """The body of a Scan that clips one element, as bytes, which can be a cache's key."""
+    x, lo, hi, out = (
+        helper.make_tensor_value_info(name, element_type, []) for name in ("x", "lo", "hi", "out")
+    )
+    clip = helper.make_node("Clip", ["x", "lo", "hi"], ["out"])
+    return bytes(helper.make_graph([clip], "step", [x, lo, hi], [out]).SerializeToString())
+
+
 def clamp(x: ndarray, lo: ndarray, hi: ndarray) -> ndarray:
-    # Clip's bounds are scalars, so it runs once for each pair of them.
-    codes = np.stack([bound.view(f"u{x.itemsize}").ravel() for bound in (lo, hi)], axis=1)
-    pairs, pair_of = np.unique(codes, axis=0, return_inverse=True)
-    if len(pairs) > MOST_BOUNDS:
-        raise NotImplementedError("Clip takes one pair of bounds")
-    result = np.empty(x.size, x.dtype)
-    for i, pair in enumerate(pairs.view(x.dtype)):
-        chosen = pair_of.ravel() == i
-        part = x.ravel()[chosen]
-        result[chosen] = _run("Clip", [part, pair[0, ...], pair[1, ...]], part)
-    if x.size == 0:
-        _run("Clip", [x], x)  # It still declines a type that it lacks.
+    """Clip's bounds are scalars, so it runs for each pair of them, and in a Scan for rare pairs."""
+    flat, lo, hi = x.ravel(), lo.ravel(), hi.ravel()
+    _run("Clip", [flat[:0]], flat[:0])  # It declines a type that it lacks.
+    codes = np.stack([lo, hi]).view(f"u{x.itemsize}")
+    order = np.lexsort(codes)
+    edges = np.flatnonzero(np.r_[True, np.diff(codes[:, order]).any(axis=0), True])
+    result, is_left = np.empty_like(flat), np.ones(x.size, bool)
+    for run in np.flatnonzero(np.diff(edges) >= SHORTEST_RUN):
+        chosen = order[edges[run] : edges[run + 1]]
+        part = flat[chosen]
+        result[chosen] = _run("Clip", [part, lo[chosen[0], ...], hi[chosen[0], ...]], part)
+        is_left[chosen] = False
+    if is_left.any():
+        rest = [array[is_left] for array in (flat, lo, hi)]
+        body = _clip_step(_element_type(x.dtype))
+        result[is_left] = _run("Scan", rest, rest[0], body=body, num_scan_inputs=len(rest))
     return result.reshape(x.shape)
 
 
