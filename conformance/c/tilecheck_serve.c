@@ -216,7 +216,7 @@ static int read_parts(FILE* input, const call_memory* memory) {
 
 static void skip(FILE* input, uint64_t size, char* scratch) {
   for (size_t count = 1; size > 0 && count > 0; size -= count) {
-    count = fread(scratch, 1, size < TEXT_BYTES ? (size_t)size : TEXT_BYTES, input);
+    count = fread(scratch, 1, size < TEXT_BYTES ? (size_t)size : (size_t)TEXT_BYTES, input);
   }
 }
 

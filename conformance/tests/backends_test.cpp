@@ -7,6 +7,7 @@
 #include "conformance/backends/arena.h"
 #include "conformance/backends/command_backend.h"
 #include "conformance/backends/engine_backend.h"
+#include "conformance/backends/memory_shortage.h"
 #include "conformance/backends/protocol.h"
 #include "reference/case_file.h"
 
@@ -110,6 +111,17 @@ TEST(StretchedCase, IsUnjudgedIfMemoryRunsOut) {
   EXPECT_EQ(outcome.status, Outcome::Status::unjudged);
   EXPECT_THAT(outcome.message, testing::StartsWith("runs out of memory\n"));
   EXPECT_EQ(backend->run(copy_case("f32", R"("x")")).message, "crashes with SIGKILL");
+}
+
+TEST(StretchedCase, IsExcusedOnlyForAnErrorAboutMemory) {
+  const auto status_after = [](const char* message) {
+    return excusing_shortage(stretched_copy(9, 9),
+                             {.status = Outcome::Status::raised, .message = message})
+        .status;
+  };
+  EXPECT_EQ(status_after("raises MemoryError: Unable to allocate N GiB"),
+            Outcome::Status::unjudged);
+  EXPECT_EQ(status_after("raises RuntimeError: an illegal memory access"), Outcome::Status::raised);
 }
 
 TEST(Arena, RefusesMoreThanAnyMachineHasBeforeFillingAny) {

@@ -47,7 +47,7 @@ class StraysTest(FaultyTest):
         )
 
     def complaint(self, backend, fault, fence="none", place=1):
-        """The first two lines of the finding, from a case that has `expect` and so is not shrunk."""
+        """The finding's first two lines, from a case that has `expect` and so is not shrunk."""
         self.environment.update(FAULT=fault, PLACE=str(place))
         case = self.five_elements(machine={"fence": fence}, expect={"out": {"values": [1] * 5}})
         report = self.report(1, "replay", case, "--backend", backend)
