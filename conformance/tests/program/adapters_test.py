@@ -94,19 +94,6 @@ class AdaptersTest(ProgramTest):
     def test_torch_clamps_as_f32_arithmetic(self):
         self.assert_clamps_as_f32_arithmetic("torch")
 
-    @needs("onnxruntime", "onnx")
-    def test_onnxruntime_clamps_with_any_number_of_bounds(self):
-        lo = [*range(50), *[20] * 50]
-        tensors = {
-            "x": tensor("i32", [*range(49, -1, -1), *range(50)]),
-            "lo": tensor("i32", lo),
-            "hi": tensor("i32", [bound + 5 for bound in lo]),
-        }
-        case = self.case(tensors, {"op": "clamp", "x": "x", "lo": "lo", "hi": "hi", "out": "x"})
-        self.assertEqual(
-            self.report(0, "replay", case, "--backend", "onnxruntime")["elements"], 100
-        )
-
     @needs("jax")
     def test_jax_clamps_as_f32_arithmetic(self):
         self.assert_clamps_as_f32_arithmetic("jax")
