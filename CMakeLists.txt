@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(tilecheck VERSION 0.1.0 LANGUAGES C CXX
+project(tilecheck VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Conformance suite for low-precision kernels")
 
 option(TILECHECK_SUITE "Build the reference and the program as well as the engine" ON)

@@ -45,7 +45,7 @@ function(tilecheck_write_config file in_build_tree)
 endfunction()
 tilecheck_write_config(tilecheck-config.cmake TRUE)
 tilecheck_write_config(to-install/tilecheck-config.cmake FALSE)
-write_basic_package_version_file(tilecheck-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(tilecheck-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/to-install/tilecheck-config.cmake
               ${PROJECT_BINARY_DIR}/tilecheck-config-version.cmake DESTINATION ${package_folder})
 

@@ -6,18 +6,14 @@
 #include <boost/crc.hpp>
 #include <fstream>
 
-#include "conformance/diagnosis/causes.h"
 #include "conformance/output.h"
 #include "conformance/report/report.h"
 #include "conformance/shard.h"
-#include "reference/case_file.h"
 
 namespace tilecheck::conformance {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr size_t kLongestShownCase = 8192;
 
 std::string cpu_name() {
   std::ifstream info("/proc/cpuinfo");
@@ -34,15 +30,25 @@ std::string digest_of(const std::string& text) {
 }
 
 Record blank_record(const Options& options, std::string command, const Contract& contract) {
-  return {.command = std::move(command),
-          .tilecheck_version = TILECHECK_VERSION,
-          .generator_version = kGeneratorVersion,
-          .contract = contract.name,
-          .cpu = cpu_name(),
-          .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
-          .settings = {{"contract_digest", digest_of(contract_text(contract))}},
-          .ops = chosen_ops(options),
-          .shard = parse_shard(options.shard)};
+  Record record{.command = std::move(command),
+                .tilecheck_version = TILECHECK_VERSION,
+                .generator_version = kGeneratorVersion,
+                .contract = contract.name,
+                .cpu = cpu_name(),
+                .started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+                .settings = {{"contract_digest", digest_of(contract_text(contract))}},
+                .ops = chosen_ops(options),
+                .shard = parse_shard(options.shard)};
+  if (const Limits limits = given_limits(options); limits != Limits{})
+    record.settings["limits"] = limits.text();
+  if (options.large) record.settings["large"] = "true";
+  return record;
+}
+
+/// By now the input has been found good, and whatever happens next must leave no earlier verdict.
+const Options& without_old_report(const Options& options) {
+  if (!options.report.empty()) remove_report(options.report);
+  return options;
 }
 
 }  // namespace
@@ -50,7 +56,7 @@ Record blank_record(const Options& options, std::string command, const Contract&
 Options Run::prepared(Options options) {
   const Shard shard = parse_shard(options.shard);
   // Launchers give every rank the same command line, so each needs a folder of its own.
-  if (options.shard == "auto" && !options.report.empty()) {
+  if (options.shard.starts_with("auto") && !options.report.empty()) {
     const bool nested = options.out == (fs::path(options.report) / "failures").string();
     options.report = fs::path(options.report) / fmt::format("shard-{}", shard.index);
     if (nested) options.out = fs::path(options.report) / "failures";
@@ -70,12 +76,19 @@ Options Run::prepared(Options options) {
 Run::Run(Options options, std::string command, const BackendFactory& factory)
     : options_(prepared(std::move(options))),
       contract_(load_contract(options_.contract)),
-      known_(options_.known.empty()
-                 ? std::nullopt
-                 : std::optional(read_known_failures(Field::load(options_.known)))),
+      known_(options_.known.empty() ? KnownFailures()
+                                    : read_known_failures(Field::load(options_.known))),
       record_(blank_record(options_, std::move(command), contract_)),
-      testbed_(options_, factory),
-      campaign_(testbed_.backends(), contract_, is_interrupted) {
+      files_(options_, record_),
+      testbed_(without_old_report(options_), factory),
+      campaign_(testbed_.backends(), contract_,
+                {is_interrupted,
+                 [this](const Finding& finding, const Failing& /*failing*/) {
+                   const bool listed = !finding.is_about_values() &&
+                                       is_known(known_, finding.cell, finding.headline());
+                   return listed ? finding.headline() : "";
+                 },
+                 std::bind_front(&FailureFiles::save_early, &files_)}) {
   const Description& backend = testbed_.description();
   record_.backend = backend.name;
   record_.backend_versions = backend.versions;
@@ -85,7 +98,7 @@ Run::Run(Options options, std::string command, const BackendFactory& factory)
 }
 
 void Run::check(const TrialSource& source, std::optional<int64_t> count,
-                std::optional<double> seconds) {
+                std::optional<double> seconds, bool one_at_a_time) {
   const Stopwatch elapsed;
   const Progress progress([&] {
     return fmt::format("{:.0f} s, {} cases, {:.1f} M results, failures in {} cells",
@@ -94,7 +107,11 @@ void Run::check(const TrialSource& source, std::optional<int64_t> count,
   });
   Portion portion{.first = record_.shard.index, .stride = record_.shard.count};
   if (count) portion.count = *count;
-  if (seconds) portion.out_of_time = [&] { return elapsed.seconds() >= *seconds; };
+  if (seconds)
+    portion.out_of_time = [&] {
+      return elapsed.seconds() + campaign_.seconds_to_repeat() >= *seconds;
+    };
+  if (one_at_a_time) portion.most_jobs = 1;
   campaign_.run(source, portion);
 }
 
@@ -103,65 +120,70 @@ void Run::fuzz(uint64_t seed, std::optional<int64_t> count, std::optional<double
   if (count) record_.settings["cases"] = std::to_string(*count);
   if (seconds) record_.settings["time"] = fmt::format("{}", *seconds);
   record_.support = testbed_.support();
+  record_.required = testbed_.required_ops();
+  for (const auto& [cell, reason] : testbed_.survey().declined)
+    add_reasons(record_.declined_cells[cell.op], {{reason.substr(0, reason.find('\n')), 1}});
+  for (const auto& [op, declaration] : testbed_.description().kernels) {
+    if (!declaration.undeclared.empty() && std::ranges::count(record_.required, op) > 0)
+      record_.undeclared[op] = declaration.undeclared;
+  }
   // Whole programs are for contracts with one answer.
-  if (const TrialSource source = testbed_.generated(seed, contract_.is_exact()))
-    check(source, count, seconds);
+  const TrialSource source = testbed_.generated(seed, contract_.is_exact());
+  if (!source) return;
+  check(source, count, seconds);
+  if (!options_.large) return;
+  const auto huge = std::make_shared<std::vector<Trial>>(testbed_.huge(seed));
+  check([huge](int64_t i) { return (*huge)[i]; }, std::ssize(*huge), {}, true);
 }
 
-std::string Run::replay_command(const std::string& target) const {
-  std::vector<std::string> words{options_.program, "replay",
-                                 target.starts_with('-') ? "./" + target : target};
-  if (record_.command == "verify") {  // That backend can only be asked through files.
-    return shell_command(
-        std::array<std::string, 5>{words[0], "export", words[2], "--out", "again"});
+/// A kernel that has stopped taking what it took at first has left an unknown part unjudged.
+void Run::look_for_relapses() {
+  if (record_.support.empty() || is_interrupted()) return;
+  for (const auto& [cell, sample] : testbed_.survey().taken) {
+    const auto declines = [&sample = sample](Backend* backend) {
+      return backend->run(sample).status == Outcome::Status::unsupported;
+    };
+    if (record_.cells.contains(cell) && !record_.cells[cell].declined.empty() &&
+        std::ranges::any_of(testbed_.backends(), declines))
+      record_.holes.push_back(cell.text() + " now declines a case that it took at the start.");
   }
-  const auto add_if = [&](bool needed, const char* flag, const std::string& value) {
-    if (needed) words.insert(words.end(), {flag, value});
-  };
-  const Options defaults;
-  add_if(options_.backend.name != defaults.backend.name, "--backend", options_.backend.name);
-  add_if(options_.contract != defaults.contract, "--contract", options_.contract);
-  add_if(!options_.instruction_set.empty(), "--instruction-set", options_.instruction_set);
-  add_if(options_.backend.timeout != defaults.backend.timeout, "--timeout",
-         fmt::format("{}", options_.backend.timeout));
-  return shell_command(words);
-}
-
-void Run::save(FailureRecord& failure, Case program) const {
-  if (failure.source.empty()) program.note = fmt::format("{}: {}", record_.backend, failure.cause);
-  const std::string text = case_text(program);
-  if (text.size() <= kLongestShownCase) failure.case_text = text;
-  if (!options_.out.empty()) {
-    prepare_folder(options_.out);
-    failure.file = write_new_file(options_.out, failure.finding.cell.text('-'), text);
-  }
-  const std::string& original = failure.seed.empty() ? failure.source : failure.seed;
-  failure.replay = replay_command(failure.file.empty() ? original : failure.file);
 }
 
 const Record& Run::conclude() {
-  for (auto& [failure, program] : find_causes(campaign_, testbed_, contract_)) {
-    save(failure, std::move(program));
-    record_.failures.push_back(std::move(failure));
-  }
+  const Scrutiny scrutiny{contract_, known_, !options_.write_known.empty()};
+  std::vector<Diagnosed> failures = find_causes(campaign_, testbed_, scrutiny);
+  std::ranges::stable_sort(failures, outranks,
+                           &Diagnosed::failure);  // The gravest gets the plain name.
+  record_.failures = files_.save_finally(std::move(failures));
   for (const auto& [cell, result] : campaign_.results()) record_.cells[cell] += result.tally;
+  look_for_relapses();
   record_.complete = record_.complete && campaign_.is_complete() && !is_interrupted();
   record_.seconds = stopwatch_.seconds();
-  if (known_) apply_known_failures(*known_, record_);
+  apply_known_failures(known_, record_);
   return record_;
 }
 
 int Run::finish() { return publish(conclude(), options_); }
 
 int publish(const Record& record, const Options& options) {
-  print(options.json ? record_json(record) : summary_text(record));
-  if (!options.write_known.empty()) write_file(options.write_known, known_failures_text(record));
-  if (!options.report.empty()) {
-    write_report(record, options.report);
-    if (!options.json)
-      print(fmt::format("Report: {}\n",
-                        printable((fs::path(options.report) / "report.html").string())));
+  // Files come first, since whatever reads the output may have gone.
+  if (!options.report.empty()) write_report(record, options.report);
+  const bool is_cut_short =
+      is_interrupted() || record.total().cases == 0 ||
+      std::ranges::count(record.failures, kNotDiagnosed, &FailureRecord::cause) > 0;
+  if (!options.write_known.empty() && !is_cut_short)
+    write_file(options.write_known, known_failures_text(record));
+  if (!options.write_known.empty() && is_cut_short) {
+    std::fputs(
+        printable(fmt::format("tilecheck: the run did not finish, so {} was left as it was\n",
+                              options.write_known))
+            .c_str(),
+        stderr);
   }
+  print(options.json ? record_json(record) : summary_text(record));
+  if (!options.report.empty() && !options.json)
+    print(fmt::format("Report: {}\n",
+                      printable((fs::path(options.report) / "report.html").string())));
   return record.exit_status();
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "conformance/console.h"
+#include "conformance/failure_files.h"
 #include "conformance/report/known.h"
 #include "conformance/testbed.h"
 
@@ -24,7 +25,7 @@ class Run {
 
   /// Checks this shard's share of the first `count` cases, for at most `seconds`.
   void check(const TrialSource& source, std::optional<int64_t> count,
-             std::optional<double> seconds = {});
+             std::optional<double> seconds = {}, bool one_at_a_time = false);
 
   /// The same, for the generated cases of a seed.
   void fuzz(uint64_t seed, std::optional<int64_t> count, std::optional<double> seconds);
@@ -37,14 +38,14 @@ class Run {
 
  private:
   static Options prepared(Options options);
-  void save(FailureRecord& failure, Case program) const;
-  std::string replay_command(const std::string& target) const;
+  void look_for_relapses();
 
   Stopwatch stopwatch_;
   Options options_;
   Contract contract_;
-  std::optional<KnownFailures> known_;
+  KnownFailures known_;
   Record record_;
+  FailureFiles files_;
   Testbed testbed_;
   Campaign campaign_;
 };

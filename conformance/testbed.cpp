@@ -4,14 +4,21 @@
 
 #include <algorithm>
 #include <future>
+#include <utility>
 
 #include "conformance/console.h"
+#include "properties/fitting.h"
 #include "properties/schedule.h"
 #include "reference/errors.h"
 #include "reference/op.h"
 
 namespace tilecheck::conformance {
 namespace {
+
+// How long one large case may be expected to take, in seconds. The first rung matters most.
+constexpr double kSecondsForTheFirstRung = 20;
+constexpr double kSecondsForARung = 5;
+constexpr double kSecondsForAHugeCase = 3600;
 
 /// Those that this process may use, which under a scheduler are fewer than the machine's.
 int processors() {
@@ -36,14 +43,32 @@ std::vector<Op> chosen_ops(const Options& options) {
   return ops;
 }
 
+Limits given_limits(const Options& options) {
+  Limits limits;
+  for (const std::string& words : options.limits) {
+    try {
+      limits = limits & parse_limits(words);
+    } catch (const InputError& error) {
+      throw InputError(std::string("--limits: ") + error.what());
+    }
+  }
+  if (options.types.empty()) return limits;
+  Limits types{.types = std::vector<Type>(options.types.size())};
+  std::ranges::transform(options.types, types.types->begin(), parse_type);
+  return limits & types;
+}
+
 Testbed::Testbed(const Options& options, const BackendFactory& factory)
-    : ops_(chosen_ops(options)), instruction_set_(options.instruction_set) {
+    : ops_(chosen_ops(options)),
+      ops_were_named_(!options.ops.empty()),
+      limits_(given_limits(options)),
+      instruction_set_(options.instruction_set) {
   const BackendFactory make = factory ? factory : open_backend(options.backend);
   owned_.resize(options.jobs > 0 ? options.jobs : processors());
   std::vector<std::future<void>> starting;
   starting.reserve(owned_.size());
   for (auto& backend : owned_)
-    starting.push_back(std::async(std::launch::async, [&] { backend = make(); }));
+    starting.push_back(std::async(std::launch::async, [&] { backend = limited(make(), limits_); }));
   for (auto& start : starting) start.get();
   for (const auto& backend : owned_) backends_.push_back(backend.get());
 
@@ -53,19 +78,31 @@ Testbed::Testbed(const Options& options, const BackendFactory& factory)
             std::vector<std::string_view>(known.begin(), known.end()));
 }
 
-const Support& Testbed::support() {
-  if (!support_) {
+const Survey& Testbed::survey() {
+  if (!std::exchange(is_surveyed_, true)) {
     const Progress progress([] { return "asking what the backend supports"; });
-    support_ = probe_support(backends_, ops_);
+    std::vector<Cell> cells;
+    for (const Op op : ops_) std::ranges::copy(cells_of(op), std::back_inserter(cells));
+    survey_ = properties::survey(backends_, cells);
   }
-  return *support_;
+  return survey_;
 }
 
-Features Testbed::features_in(const Cell& cell) {
-  if (!support_ && !partial_.contains(cell))
-    partial_[cell] = probe_cell(*backends_.front(), cell).value_or(Features());
-  const Support& known = support_ ? *support_ : partial_;
-  return known.contains(cell) ? known.at(cell) : Features();
+CellSupport Testbed::support_in(const Cell& cell) {
+  Support& support = survey_.support;
+  if (!is_surveyed_ && !support.contains(cell) && std::ranges::count(cells_of(cell.op), cell) > 0)
+    support.merge(properties::survey(backends().first(1), {cell}).support);
+  return support.contains(cell) ? support.at(cell) : CellSupport{};
+}
+
+std::vector<Op> Testbed::required_ops() const {
+  std::vector<Op> ops = ops_;
+  std::erase_if(ops, [&](Op op) {
+    const auto is_wanted = [&](const Cell& cell) { return limits_.allows(cell.types); };
+    return !ops_were_named_ &&
+           (!description().kernels.contains(op) || std::ranges::none_of(cells_of(op), is_wanted));
+  });
+  return ops;
 }
 
 Case Testbed::restricted(Case program) const {
@@ -74,14 +111,38 @@ Case Testbed::restricted(Case program) const {
 }
 
 Trial Testbed::trial_of(const Recipe& recipe) const {
-  return {restricted(generate(recipe, description())), recipe.text()};
+  const auto support = survey_.support.find(recipe.cell);
+  return {restricted(generate(recipe, description(),
+                              support == survey_.support.end() ? CellSupport{} : support->second)),
+          recipe.text()};
+}
+
+Trial Testbed::within_means(const Recipe& recipe, double most_seconds) {
+  Trial trial = trial_of(recipe);
+  if (recipe.kind != Recipe::Kind::sized) return trial;
+  trial.shortcut = [this, most_seconds, single = trial.program,
+                    &support = survey_.support.at(recipe.cell)](Backend& backend,
+                                                                const Contract& /*contract*/) {
+    return affordability_.objection(single, support, most_seconds, backend);
+  };
+  return trial;
 }
 
 TrialSource Testbed::generated(uint64_t seed, bool programs) {
   if (support().empty()) return {};
   const auto schedule =
       std::make_shared<Schedule>(support(), programs && description().whole_programs, seed);
-  return [this, schedule](int64_t index) { return trial_of(schedule->at(index)); };
+  return [this, schedule](int64_t index) {
+    const Recipe recipe = schedule->at(index);
+    return within_means(recipe, recipe.visit == 0 ? kSecondsForTheFirstRung : kSecondsForARung);
+  };
+}
+
+std::vector<Trial> Testbed::huge(uint64_t seed) {
+  std::vector<Trial> trials;
+  for (const Recipe& recipe : Schedule(support(), false, seed).huge())
+    trials.push_back(within_means(recipe, kSecondsForAHugeCase));
+  return trials;
 }
 
 }  // namespace tilecheck::conformance

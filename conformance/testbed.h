@@ -3,15 +3,20 @@
 #include <memory>
 #include <vector>
 
+#include "conformance/affordability.h"
 #include "conformance/commands/options.h"
 #include "conformance/record.h"
 #include "properties/campaign.h"
 #include "properties/generators/generate.h"
+#include "properties/survey.h"
 
 namespace tilecheck::conformance {
 
 /// The ops that `--ops` names, or all that compute elements. Throws InputError.
 std::vector<Op> chosen_ops(const Options& options);
+
+/// What `--types` and `--limits` say. Throws InputError.
+Limits given_limits(const Options& options);
 
 /// A started backend, with one instance per job, and the cases to give it.
 class Testbed {
@@ -22,27 +27,40 @@ class Testbed {
   std::span<Backend* const> backends() const { return backends_; }
   const Description& description() const { return backends_.front()->description(); }
 
-  /// Probes on first use.
-  const Support& support();
+  /// Asks on first use.
+  const Survey& survey();
+  const Support& support() { return survey().support; }
 
-  /// Probes just that cell, if all have not been.
-  Features features_in(const Cell& cell);
+  /// Asks about just that cell, if it has not been asked about.
+  CellSupport support_in(const Cell& cell);
+
+  /// The ops that the user named, or else those that the backend has a kernel for.
+  std::vector<Op> required_ops() const;
 
   /// The case, held to `--instruction-set`.
   Case restricted(Case program) const;
+  /// The backend must have been asked about the recipe's cell.
   Trial trial_of(const Recipe& recipe) const;
 
   /// The generated cases of a seed; `programs` allows those of several steps. Empty if nothing
   /// is supported.
   TrialSource generated(uint64_t seed, bool programs);
 
+  /// The cases past 2^31 elements.
+  std::vector<Trial> huge(uint64_t seed);
+
  private:
+  Trial within_means(const Recipe& recipe, double most_seconds);
+
   std::vector<Op> ops_;
+  bool ops_were_named_;
+  Limits limits_;
   std::string instruction_set_;
   std::vector<std::unique_ptr<Backend>> owned_;
   std::vector<Backend*> backends_;
-  std::optional<Support> support_;
-  Support partial_;
+  Survey survey_;
+  bool is_surveyed_ = false;
+  Affordability affordability_;
 };
 
 }  // namespace tilecheck::conformance

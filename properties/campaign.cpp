@@ -1,9 +1,11 @@
 #include "properties/campaign.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include "properties/jobs.h"
 #include "properties/shrink/passes.h"
+#include "reference/axes.h"
 
 namespace tilecheck::properties {
 namespace {
@@ -14,6 +16,10 @@ constexpr size_t kEvidencePerCell = 256;
 constexpr size_t kWholeEvidencePerCell = 16;
 constexpr size_t kWholeEvidenceBytes = size_t{1} << 17;
 constexpr size_t kSampledErrors = 16;
+constexpr size_t kMostHeadlines = 16;
+constexpr size_t kLongestReason = 160;
+// So many cases of abandoned ops in a row mean that no other op is left.
+constexpr int64_t kMostSkippedInARow = 500;
 
 /// Some from each end, where faults of layout show, and some from between.
 std::vector<int64_t> sample_of(const std::vector<int64_t>& wrong) {
@@ -34,6 +40,12 @@ std::optional<Evidence> evidence_from(const Verdict& verdict) {
   if (is_element_wise(seen.call.step.op)) {
     for (const int64_t i : indices) evidence.errors.push_back(error_at(seen, i));
     evidence.sample = part_of(seen, indices);
+    for (ErrorPoint& error : evidence.errors) {
+      if (verdict.places.empty()) break;
+      error.index = verdict.places.at(error.index);
+      error.length =
+          element_count(verdict.finding().mismatch.value().shape, limits::kStretchedElements);
+    }
   } else if (seen.call.input("x").bytes.size() <= kWholeEvidenceBytes) {
     evidence = {seen, {error_at(seen, indices.front())}};
   } else {
@@ -42,25 +54,58 @@ std::optional<Evidence> evidence_from(const Verdict& verdict) {
   return evidence;
 }
 
+Tally tally_of(const Case& program, const Verdict& verdict) {
+  const int64_t judged = verdict.is_judged() ? 1 : 0;
+  Tally tally{judged, verdict.failed() ? 1 : 0, 1 - judged, verdict.elements};
+  const std::string reason = verdict.reason.substr(0, kLongestReason);
+  if (verdict.status == Verdict::Status::declined) tally.declined[reason] = 1;
+  if (verdict.status == Verdict::Status::unjudged) tally.skipped[reason] = 1;
+  if (!verdict.observation || only_op(program) != &program.program.front()) return tally;
+  record_coverage(verdict.observation->call, program, tally.coverage, verdict.copied);
+  const Shape shape = principal_shape(program.program.front(), program);
+  tally.largest = element_count(shape, limits::kStretchedElements);
+  if (shape.size() > 1 && tally.largest > 0) tally.rows = tally.largest / shape.back();
+  return tally;
+}
+
+template <typename Sorted>
+void keep_first(size_t most, Sorted& sorted) {
+  if (sorted.size() > most) sorted.erase(std::prev(sorted.end()));
+}
+
 }  // namespace
+
+int64_t size_of_case(const Case& single) {
+  return element_count(principal_shape(single.program.front(), single), limits::kStretchedElements);
+}
+
+Verdict Trial::check(Backend& backend, const Contract& contract) const {
+  std::optional<Verdict> verdict = shortcut ? shortcut(backend, contract) : std::nullopt;
+  return verdict ? *std::move(verdict) : properties::check(program, backend, contract);
+}
 
 void Campaign::run(const TrialSource& source, const Portion& portion) {
   const int64_t base = batches_++ << kOrderBitsPerBatch;
   const int64_t share =
       portion.count <= portion.first ? 0 : (portion.count - portion.first - 1) / portion.stride + 1;
+  const auto shared = std::make_shared<TrialSource>(source);
   std::atomic<int64_t> skipped_in_a_row = 0;
-  share_among(backends_, share, [&](Backend& backend, int64_t n) {
-    if (interrupted_()) return complete_ = false;
+  const auto work = [&](Backend& backend, int64_t n) {
+    if (hooks_.interrupted()) return complete_ = false;
     if (portion.out_of_time && portion.out_of_time()) return false;
+    const auto start = std::chrono::steady_clock::now();
     const int64_t index = portion.first + n * portion.stride;
     const Trial trial = source(index);
-    // So many in a row mean that no other op is left.
-    if (is_abandoned(cell_of(trial.program).op)) return ++skipped_in_a_row < 500;
+    if (is_abandoned(cell_of(trial.program).op)) return ++skipped_in_a_row < kMostSkippedInARow;
     skipped_in_a_row = 0;
-    record(trial, check(trial.program, backend, contract_), base + index, backend,
-           [source, index] { return source(index); });
+    const Verdict verdict = trial.check(backend, contract_);
+    if (!verdict.wrong.empty())
+      repeat_seconds_ +=
+          std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    record(trial, verdict, base + index, backend, [shared, index] { return (*shared)(index); });
     return true;
-  });
+  };
+  share_among(backends_.first(std::min(backends_.size(), portion.most_jobs)), share, work);
 }
 
 bool Campaign::is_abandoned(Op op) {
@@ -70,14 +115,13 @@ bool Campaign::is_abandoned(Op op) {
   return true;
 }
 
-/// Whether this failure outranks the cell's best so far, which it then is. Claiming comes before
-/// shrinking, so that a cell is shrunk about once.
-bool Campaign::claim(const Cell& cell, Law law, int64_t order) {
+/// Whether this failure outranks the best of its sort so far, which it then is. Claiming comes
+/// before shrinking, so that each sort is shrunk about once.
+bool Campaign::claim(const Cell& cell, const Sort& sort, Law law, int64_t order) {
   const std::pair rank(law == Law::counts_add_up ? Law::agrees : law, -order);
-  const auto [held, is_first] = claims_.emplace(cell, rank);
-  if (is_first) ++failing_cells_;
-  held->second = std::max(held->second, rank);
-  return held->second == rank;
+  std::pair<Law, int64_t>& held = claims_.try_emplace({cell, sort}, rank).first->second;
+  held = std::max(held, rank);
+  return held == rank;
 }
 
 KeptFailure Campaign::shrunk(const Trial& trial, Failing failing, int64_t order, Backend& backend,
@@ -85,49 +129,86 @@ KeptFailure Campaign::shrunk(const Trial& trial, Failing failing, int64_t order,
   // A case with expectations of its own is already what its author wanted to show.
   const bool fixed = !trial.program.expect.empty() || !trial.program.refused.empty() ||
                      !backend.description().interactive;
-  if (!fixed) failing = shrink(std::move(failing), checker, interrupted_);
+  if (!fixed) failing = shrink(std::move(failing), checker, hooks_.interrupted);
   return {std::move(failing), order, trial.seed, trial.source};
 }
 
-void Campaign::record(const Trial& trial, Verdict verdict, int64_t order, Backend& backend,
-                      std::function<Trial()> again) {
-  const bool judged = verdict.status != Verdict::Status::unsupported;
-  Tally tally{judged ? 1 : 0, verdict.failed() ? 1 : 0, judged ? 0 : 1, verdict.elements};
-  const bool single =
-      !trial.program.program.empty() && only_op(trial.program) == &trial.program.program.front();
-  if (single && verdict.observation)
-    record_coverage(verdict.observation->call, trial.program, tally.coverage);
+Sort Campaign::sort_of(const Finding& finding, const Failing& failing) const {
+  return {finding.is_about_values(),
+          hooks_.known_cause ? hooks_.known_cause(finding, failing) : ""};
+}
+
+void Campaign::record(const Trial& trial, const Verdict& verdict, int64_t order, Backend& backend,
+                      const TrialMaker& again) {
+  const Tally tally = tally_of(trial.program, verdict);
   cases_ += tally.cases;
   elements_ += tally.elements;
-  if (!verdict.failed()) {
-    const std::lock_guard lock(mutex_);
-    results_[cell_of(trial.program)].tally += tally;
-    return;
+  std::optional<Failing> failing;
+  if (verdict.failed()) failing = {trial.program, verdict};
+  if (failing && !trial.seed.empty()) {
+    failing = shrink_steps(*std::move(failing),
+                           [&](const Case& fewer) { return check(fewer, backend, contract_); });
   }
+  const Cell cell = failing ? failing->verdict.finding().cell : cell_of(trial.program);
+  {
+    const std::lock_guard lock(mutex_);
+    CellFindings& result = results_[cell];
+    if (failing && result.tally.failed == 0) ++failing_cells_;
+    if (verdict.hung) ++hangs_[cell.op];
+    result.tally += tally;
+  }
+  for (size_t i = 0; failing && i < failing->verdict.findings.size(); ++i) {
+    Failing one = *failing;
+    one.verdict.findings = {failing->verdict.findings[i]};
+    const Sort sort = sort_of(one.verdict.finding(), one);
+    record_failure(trial, sort, std::move(one), order, backend, again);
+  }
+}
 
-  const Checker checker = [&](const Case& candidate) {
-    return check(candidate, backend, contract_);
-  };
-  Failing failing{trial.program, std::move(verdict)};
-  if (!trial.seed.empty()) failing = shrink_steps(std::move(failing), checker);
-  const Finding finding = failing.verdict.finding.value();
-  std::optional<Evidence> evidence = evidence_from(failing.verdict);
+void Campaign::defer(const Cell& cell, int64_t order, TrialMaker again) {
+  const std::lock_guard lock(mutex_);
+  results_[cell].failures[{.about_values = true}].trials[order] = std::move(again);
+}
+
+void Campaign::record_failure(const Trial& trial, const Sort& sort, Failing failing, int64_t order,
+                              Backend& backend, const TrialMaker& again) {
+  const Finding finding = failing.verdict.finding();
+  std::optional<Evidence> evidence =
+      sort.about_values ? evidence_from(failing.verdict) : std::nullopt;
 
   std::unique_lock lock(mutex_);
-  CellFindings& result = results_[finding.cell];
-  result.tally += tally;
-  if (failing.verdict.hung) ++hangs_[finding.cell.op];
-  if (evidence) {
-    evidence->trial = std::move(again);
-    result.evidence.emplace(order, *std::move(evidence));
-    const size_t most = is_element_wise(finding.cell.op) ? kEvidencePerCell : kWholeEvidencePerCell;
-    if (result.evidence.size() > most) result.evidence.erase(std::prev(result.evidence.end()));
+  SortFindings& found = results_[finding.cell].failures[sort];
+  found.headlines.insert(finding.headline());
+  keep_first(kMostHeadlines, found.headlines);
+  if (sort.about_values) {
+    found.trials[order] = again;
+    found.symptoms |= failing.verdict.symptoms;
+    if (failing.verdict.observation && failing.program.program.size() == 1)
+      found.sizes.insert(size_of_case(failing.program));
+    keep_first(kListedSizes + 1, found.sizes);
+    found.most_wrong = std::max(found.most_wrong, finding.mismatch.value_or(Mismatch{}).wrong);
+    if (evidence) found.evidence.emplace(order, *std::move(evidence));
+    keep_first(is_element_wise(finding.cell.op) ? kEvidencePerCell : kWholeEvidencePerCell,
+               found.evidence);
   }
-  if (!claim(finding.cell, finding.law, order)) return;
+  if (!claim(finding.cell, sort, finding.law, order)) return;
+  if (hooks_.on_kept && !found.kept)
+    hooks_.on_kept(sort, {failing, order, trial.seed, trial.source});
   lock.unlock();
+
+  const Checker checker = [&](const Case& candidate) {
+    Failing tried{candidate, check(candidate, backend, contract_)};
+    std::vector<Finding> findings = tried.verdict.findings;
+    std::erase_if(findings, [&](const Finding& other) { return sort_of(other, tried) != sort; });
+    if (findings.empty()) return Verdict{.hung = tried.verdict.hung};
+    tried.verdict.findings = std::move(findings);
+    return std::move(tried.verdict);
+  };
   KeptFailure kept = shrunk(trial, std::move(failing), order, backend, checker);
   lock.lock();
-  if (claim(finding.cell, finding.law, order)) result.failure = std::move(kept);
+  if (!claim(finding.cell, sort, finding.law, order)) return;
+  if (hooks_.on_kept) hooks_.on_kept(sort, kept);
+  found.kept = std::move(kept);
 }
 
 }  // namespace tilecheck::properties

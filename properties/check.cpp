@@ -6,15 +6,15 @@
 #include <numeric>
 
 #include "properties/compare.h"
+#include "properties/check_stretched.h"
 #include "reference/evaluator.h"
 #include "reference/interpreter.h"
+#include "reference/stretch.h"
 
 namespace tilecheck::properties {
 namespace {
 
 using Status = Outcome::Status;
-
-constexpr std::string_view kWrongResult = "gives a result that the contract does not allow";
 
 bool is_single_op(const Case& program) {
   return program.program.size() == 1 && computes_elements(program.program.front().op);
@@ -51,8 +51,9 @@ class Judge {
   }
 
   Verdict verdict(Backend& backend) && {
-    if (outcome_.is_void()) return {Verdict::Status::unsupported};
+    if (outcome_.is_void()) return Verdict::without_result(outcome_);
     verdict_.hung = outcome_.status == Status::hung;
+    verdict_.copied = outcome_.copied;
     if (completes() && refuses_alike()) {
       verdict_.elements = expected_.elements;
       if (is_single_op(case_) && !expected_.refusal) {
@@ -66,20 +67,21 @@ class Judge {
 
  private:
   bool fail(Law law, std::string_view message, std::optional<Mismatch> mismatch = std::nullopt) {
-    verdict_.status = Verdict::Status::failed;
-    verdict_.finding = {law, cell_of(case_), std::string(message), outcome_.instruction_set,
-                        std::move(mismatch)};
+    verdict_.fail({law, cell_of(case_), std::string(message), outcome_.instruction_set, std::move(mismatch)});
     return false;
   }
 
+  /// Whether there are results to judge. A kernel that strayed may still have given some.
   bool completes() {
-    if (outcome_.status != Status::ran && outcome_.status != Status::refused)
-      return fail(Law::completes, outcome_.message);
+    if (outcome_.status != Status::ran && outcome_.status != Status::refused) {
+      fail(Law::completes, outcome_.message);
+      if (outcome_.tensors.empty()) return false;
+    }
     const auto same_form = [](const Array& x, const Array& y) {
       return x.shape == y.shape && x.bytes.size() == y.bytes.size();
     };
     return std::ranges::equal(outcome_.tensors, expected_.tensors, same_form) ||
-           fail(Law::completes, "returns tensors of the wrong number, shape or type");
+           fail(Law::completes, kWrongForm);
   }
 
   bool refuses_alike() {
@@ -127,16 +129,17 @@ class Judge {
     written.scatter(seen.actual, expected_.tensors);
     const std::vector<size_t> outputs =
         seen.call.step.view(definition_of(seen.call.step.op).written()).sources();
-    const bool untouched = memory_agrees(Law::touches_only_output, [&](size_t tensor) {
+    memory_agrees(Law::touches_only_output, [&](size_t tensor) {
       return std::ranges::count(outputs, tensor) > 0 ? "writes outside the output view"
-                                                     : "changes a tensor that it should only read";
+                                                     : std::string(kChangedInput);
     });
-    if (!untouched) return;
 
     verdict_.wrong = differences(wanted, seen.actual, &computed);
     if (!terms_.is_exact()) verdict_.wrong = rejected(seen, terms_, std::move(verdict_.wrong));
+    for (const int64_t i : verdict_.wrong)
+ verdict_.symptoms.add(wanted.get(i), seen.actual.get(i), wanted.type());
     if (verdict_.wrong.empty()) {
-      if (leaves_a_choice() && terms_.layout_independent && backend.description().interactive)
+      if (!verdict_.failed() && leaves_a_choice() && terms_.layout_independent && backend.description().interactive)
         judge_layout(backend, seen);
     } else if (seen.call.step.op == Op::histogram && terms_.is_exact() && !counts_add_up(seen)) {
       fail(Law::counts_add_up, "gives counts that do not add up to the number of elements",
@@ -157,13 +160,14 @@ class Judge {
     const bool backwards = is_element_wise(seen.call.step.op);
     std::vector<int64_t> order(seen.actual.size());
     std::iota(order.rbegin(), order.rend(), 0);
-    const auto again = observe(backend, backwards ? elements_of(seen.call, order) : seen.call);
+    const auto again = observe(backend, backwards ? reshaped(elements_of(seen.call, order), seen.actual.shape) : seen.call);
     if (!again) return;
     Array other = seen.actual;
     for (int64_t i = 0; i < other.size(); ++i)
       other.set(i, again->actual.get(backwards ? order[i] : i));
     const std::vector<int64_t> wrong = differences(other, seen.actual);
     if (wrong.empty()) return;
+    for (const int64_t i : wrong) verdict_.symptoms.add(other.get(i), seen.actual.get(i), other.type());
     fail(Law::layout_independent,
          "gives other bits for the same inputs in another layout\nexpected is what it gives there",
          mismatch_in(seen, other, wrong));
@@ -192,19 +196,52 @@ Outcome outcome_of(Execution execution) {
   return outcome;
 }
 
+/// A contract with several answers overrules a case's `expect`, unless that is none of the exact
+/// result, the backend's and one that the contract allows.
+void judge_expectations(const Case& program, std::span<const Array> actual,
+                        const Contract& contract, Verdict& verdict) {
+  if (program.expect.empty() || verdict.status != Verdict::Status::passed) return;
+  const Execution exact = execute(program);
+  std::vector<Array> allowed = exact.tensors;
+  if (is_single_op(program) && !exact.refusal) {
+    const Call& call = exact.last_call.value();
+    std::vector<Array> said = exact.tensors;
+    for (const auto& [tensor, array] : program.expect) said[tensor] = array;
+    Observation claim{call, call.written.gather(said)};
+    const Array exact_output = call.written.gather(exact.tensors);
+    for (const int64_t i : rejected(claim, contract.terms_for(call)))
+      claim.actual.set(i, exact_output.get(i));
+    call.written.scatter(claim.actual, allowed);
+  }
+  for (const auto& [tensor, array] : program.expect) {
+    const std::vector<int64_t> ruled_out = differences(array, allowed[tensor]);
+    std::vector<int64_t> wrong;
+    std::ranges::set_intersection(ruled_out, differences(array, actual[tensor]),
+                                  std::back_inserter(wrong));
+    if (wrong.empty()) continue;
+    verdict.observation.reset();
+    return verdict.fail({Law::agrees, cell_of(program),
+                         "does not give what the case expects, which the contract rules out", "",
+                         mismatch_in(program.tensors[tensor].name, array, actual[tensor], wrong)});
+  }
+}
+
 /// Judges each op from the inputs that the backend's own earlier results gave it.
 Verdict check_by_steps(const Case& program, Execution exact, Backend& backend,
                        const Contract& contract) {
   try {
     Execution run = execute(program, [&](const Call& call) {
-      Verdict verdict = needs_a_behaviour(call) ? Verdict{Verdict::Status::unsupported}
+      Verdict verdict = needs_a_behaviour(call) ? Verdict{Verdict::Status::not_offered}
                                                 : check(plain_case(call), backend, contract);
       if (verdict.status != Verdict::Status::passed || !verdict.observation)
         throw Stop(std::move(verdict));
       return std::move(verdict.observation->actual);
     });
-    if (!contract.is_exact())
-      return {run.calls > 0 ? Verdict::Status::passed : Verdict::Status::unsupported, run.elements};
+    if (!contract.is_exact()) {
+      Verdict verdict{run.calls > 0 ? Verdict::Status::passed : Verdict::Status::not_offered, run.elements};
+      judge_expectations(program, run.tensors, contract, verdict);
+      return verdict;
+    }
     return Judge(program, std::move(exact), {}, outcome_of(std::move(run))).verdict(backend);
   } catch (Stop<Verdict>& stop) {
     return std::move(stop.reason);
@@ -213,11 +250,19 @@ Verdict check_by_steps(const Case& program, Execution exact, Backend& backend,
 
 }  // namespace
 
+Verdict Verdict::without_result(const Outcome& outcome) {
+  return {.status = outcome.status == Outcome::Status::unsupported ? Status::declined
+                    : outcome.status == Outcome::Status::unjudged  ? Status::unjudged
+                                                                   : Status::not_offered,
+          .reason = outcome.message.substr(0, outcome.message.find('\n'))};
+}
+
 Outcome run_reference(const Case& program, const Kernel& kernel) {
   return outcome_of(execute(program, kernel));
 }
 
 Verdict check(const Case& program, Backend& backend, const Contract& contract) {
+  if (is_stretched(program)) return check_stretched(program, backend, contract);
   const bool single = is_single_op(program);
   const bool whole = backend.description().whole_programs;
   Terms terms;
@@ -227,11 +272,16 @@ Verdict check(const Case& program, Backend& backend, const Contract& contract) {
   });
   const bool refused = expected.refusal || !program.refused.empty();
   if (expected.indeterminate || (!whole && (refused || expected.calls == 0)))
-    return {Verdict::Status::unsupported};
+    return {Verdict::Status::not_offered};
   if (!single && (!whole || (!contract.is_exact() && !refused)))
     return check_by_steps(program, std::move(expected), backend, contract);
-  return Judge(program, std::move(expected), std::move(terms), backend.run(program))
-      .verdict(backend);
+  Outcome outcome = backend.run(program);
+  const bool overrules = !terms.is_exact() && !program.expect.empty();
+  const std::vector<Array> actual = overrules ? outcome.tensors : std::vector<Array>();
+  Verdict verdict =
+      Judge(program, std::move(expected), std::move(terms), std::move(outcome)).verdict(backend);
+  if (overrules) judge_expectations(program, actual, contract, verdict);
+  return verdict;
 }
 
 Outcome run_program(const Case& program, Backend& backend) {
@@ -239,7 +289,7 @@ Outcome run_program(const Case& program, Backend& backend) {
   try {
     return run_reference(program, [&](const Call& call) {
       const Case plain = plain_case(call);
-      Outcome outcome = needs_a_behaviour(call) ? Outcome{Status::unsupported} : backend.run(plain);
+      Outcome outcome = needs_a_behaviour(call) ? Outcome{Status::not_offered} : backend.run(plain);
       if (outcome.status != Status::ran) throw Stop(std::move(outcome));
       return std::move(
           outcome

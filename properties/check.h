@@ -5,23 +5,45 @@
 
 #include "properties/finding.h"
 #include "properties/observation.h"
+#include "properties/symptoms.h"
 #include "reference/contract.h"
 #include "reference/interpreter.h"
 
 namespace tilecheck::properties {
 
 struct Verdict {
-  enum class Status : uint8_t { passed, failed, unsupported };
+  enum class Status : uint8_t {
+    passed,
+    failed,
+    declined,     // By the kernel.
+    not_offered,  // It is not a case for this backend.
+    unjudged,     // Through no fault of the kernel's, there is no result.
+  };
 
   Status status = Status::passed;
-  int64_t elements = 0;  // The results compared.
-  std::optional<Finding> finding;
+  int64_t elements = 0;           // The results compared.
+  std::vector<Finding> findings;  // One for each law that is broken, the gravest first.
+  std::string reason;             // Why it was declined or left unjudged.
   bool hung = false;
-  /// For a case of one op that ran: the call and its output, and which elements are wrong.
+  /// For a case of one op that ran: the call and its output, and which elements are wrong. Of a
+  /// stretched case these are the core's, with each wrong result put in the place that it repeats.
   std::optional<Observation> observation;
   std::vector<int64_t> wrong;
+  std::map<int64_t, int64_t> places;  // Of a stretched case: where each of those was really seen.
+  Symptoms symptoms;
+  std::vector<std::string> copied;  // As in Outcome.
+
+  /// For an outcome that is void.
+  static Verdict without_result(const Outcome& outcome);
 
   bool failed() const { return status == Status::failed; }
+  bool is_judged() const { return failed() || status == Status::passed; }
+  /// Requires a failure.
+  const Finding& finding() const { return findings.at(0); }
+  void fail(Finding found) {
+    status = Status::failed;
+    findings.push_back(std::move(found));
+  }
 };
 
 /// Runs a case and holds the outcome to every law, against its `expect` where it has one and

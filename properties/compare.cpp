@@ -32,13 +32,17 @@ std::vector<int64_t> differences(const Array& expected, const Array& actual,
 
 std::vector<int64_t> rejected(const Observation& observation, const Terms& terms,
                               std::vector<int64_t> suspects) {
-  for (const Model& model : terms.models) {
-    if (suspects.empty()) break;
-    Evaluator evaluator(observation.call, model);
-    std::erase_if(suspects, [&](int64_t i) {
-      return evaluator.accepts(i, observation.actual.get(i), terms.ulps);
-    });
-  }
+  const auto accept = [&](const std::vector<Model>& models, int64_t ulps) {
+    for (const Model& model : models) {
+      if (suspects.empty()) break;
+      Evaluator evaluator(observation.call, model);
+      std::erase_if(suspects, [&](int64_t i) {
+        return evaluator.accepts(i, observation.actual.get(i), ulps);
+      });
+    }
+  };
+  accept(terms.excused, 0);
+  accept(terms.models, terms.ulps);
   return suspects;
 }
 

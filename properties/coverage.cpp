@@ -81,20 +81,29 @@ std::string form_of(const Call& call) {
   return form.empty() ? "plain" : form;
 }
 
-Layout layout_of(const Step& step, const Case& within) {
+Layout layout_of(const Step& step, const Case& within, std::span<const std::string> copied) {
   const OpDefinition& definition = definition_of(step.op);
   const View& written = step.view(definition.written());
   const Shape shape = Placement::of(written, within.tensors).shape;
+  const auto is_copied = [&](std::string_view name) { return std::ranges::count(copied, name) > 0; };
   std::set<Layout> kinds;
   for (const Parameter& parameter : definition.parameters) {
     if (!step.is_tensor(parameter.name)) continue;
     const View& view = step.view(parameter.name);
-    if (!parameter.is_written() && view.tensor == written.tensor) return Layout::overlapping;
+    const bool in_place = !is_copied(parameter.name);
+    if (!parameter.is_written() && view.tensor == written.tensor && in_place &&
+        !is_copied(definition.written()))
+      return Layout::overlapping;
     if (parameter.role == Role::scalar) continue;
-    const Shape own = Placement::of(view, within.tensors).shape;
-    if (parameter.name != "levels" && element_count(own) == 0) return Layout::empty;
-    if (parameter.role == Role::element && own != shape && step.op != Op::multiply)
+    const Placement own = Placement::of(view, within.tensors);
+    if (parameter.name != "levels" && own.size() == 0) return Layout::empty;
+    if (!in_place) continue;
+    if (parameter.role == Role::element && own.size() != element_count(shape) && step.op != Op::multiply)
       kinds.insert(Layout::broadcast);
+    if (own.is_contiguous()) {
+      if (own.size() < within.tensors[own.tensor].array.size()) kinds.insert(Layout::padded);
+      continue;
+    }
     for (const Transform& transform : view.transforms) {
       if (const auto kind = layout_of(transform)) kinds.insert(*kind);
     }
@@ -103,8 +112,8 @@ Layout layout_of(const Step& step, const Case& within) {
   return kinds.empty() ? Layout::contiguous : *kinds.begin();
 }
 
-void record_coverage(const Call& call, const Case& within, Coverage& coverage) {
-  uint32_t& seen = coverage[{form_of(call), layout_of(call.step, within)}];
+void record_coverage(const Call& call, const Case& within, Coverage& coverage, std::span<const std::string> copied) {
+  uint32_t& seen = coverage[{form_of(call), layout_of(call.step, within, copied)}];
   for (const auto& [name, array] : call.inputs) {
     if (name == "out" || name == "condition") continue;
     sample(array.size(), kSampledElements, [&seen, &input = array](int64_t i) {
@@ -122,11 +131,25 @@ void record_coverage(const Call& call, const Case& within, Coverage& coverage) {
   }
 }
 
+// Those first in the alphabet are kept, so that the order of adding makes no difference.
+void add_reasons(Reasons& reasons, const Reasons& more) {
+  constexpr size_t kMostReasons = 12;
+  for (const auto& [reason, count] : more) reasons[reason] += count;
+  while (reasons.size() > kMostReasons + reasons.count("")) {
+    const int64_t count = reasons.extract(std::prev(reasons.end())).mapped();
+    reasons[""] += count;
+  }
+}
+
 Tally& Tally::operator+=(const Tally& other) {
   cases += other.cases;
   failed += other.failed;
   unsupported += other.unsupported;
   elements += other.elements;
+  largest = std::max(largest, other.largest);
+  rows = std::max(rows, other.rows);
+  add_reasons(declined, other.declined);
+  add_reasons(skipped, other.skipped);
   for (const auto& [key, classes] : other.coverage) coverage[key] |= classes;
   return *this;
 }

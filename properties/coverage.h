@@ -40,19 +40,29 @@ using Coverage = std::map<std::pair<std::string, Layout>, uint32_t>;
 /// Which of an op's forms a call is, as in "subtract, a" or "saturate"; "plain" for the default.
 std::string form_of(const Call& call);
 
-Layout layout_of(const Step& step, const Case& within);
+/// The layout that a kernel sees, if it is handed contiguous copies of some operands.
+Layout layout_of(const Step& step, const Case& within, std::span<const std::string> copied = {});
 
 /// Adds a call that was checked. Classes are read from a sample of its elements, so coverage is
 /// never overstated.
-void record_coverage(const Call& call, const Case& within, Coverage& coverage);
+void record_coverage(const Call& call, const Case& within, Coverage& coverage,
+ std::span<const std::string> copied = {});
+
+/// How often each reason was given. Past a few, the rest are counted under the empty one.
+using Reasons = std::map<std::string, int64_t>;
+void add_reasons(Reasons& reasons, const Reasons& more);
 
 /// What was run in one cell.
 struct Tally {
   int64_t cases = 0;  // Judged: passed or failed.
   int64_t failed = 0;
-  int64_t unsupported = 0;
+  int64_t unsupported = 0;  // Not judged, for any reason.
   int64_t elements = 0;
   Coverage coverage;
+  int64_t largest = 0;  // The most elements in a judged case's principal operand.
+  int64_t rows = 0;     // The most along its axes but the last.
+  Reasons declined;     // By the kernel.
+  Reasons skipped;      // By us, for want of time or memory.
 
   Tally& operator+=(const Tally& other);
   bool operator==(const Tally&) const = default;

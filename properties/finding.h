@@ -54,8 +54,19 @@ struct Finding {
   std::string instruction_set;
   std::optional<Mismatch> mismatch;
 
+  std::string headline() const { return message.substr(0, message.find('\n')); }
+  /// Whether it is about the values of results, which a model of the arithmetic might explain.
+  bool is_about_values() const {
+    return law == Law::agrees || law == Law::counts_add_up || law == Law::layout_independent;
+  }
+
   bool operator==(const Finding&) const = default;
 };
+
+// The messages that cases of every size share.
+inline constexpr std::string_view kWrongResult = "gives a result that the contract does not allow";
+inline constexpr std::string_view kChangedInput = "changes a tensor that it should only read";
+inline constexpr std::string_view kWrongForm = "returns tensors of the wrong number, shape or type";
 
 /// The message and the wrong element, on lines that are indented by two spaces.
 std::string finding_text(const Finding& finding);

@@ -15,10 +15,10 @@ namespace {
 using reference::InputError;
 using reference::quoted_excerpt;
 
-constexpr int64_t kWidestAlignment = 64;
 constexpr int64_t kLongestStep = 1 << 24;
-constexpr auto kLimitWords = std::to_array<std::string_view>(
-    {"types", "rank", "m", "n", "levels", "alignment", "finite", "in_range", "contiguous"});
+constexpr auto kLimitWords =
+    std::to_array<std::string_view>({"types", "rank", "m", "n", "levels", "elements", "alignment",
+                                     "finite", "in_range", "contiguous", "scalar"});
 
 std::vector<std::string> pieces_of(std::string_view text, std::string_view separators) {
   std::vector<std::string> pieces;
@@ -43,10 +43,15 @@ Limits parse_limit(const std::string& key, const std::string& value) {
     for (const std::string& name : pieces_of(value, ","))
       limits.types->push_back(reference::parse_type(name));
     if (limits.types->empty()) throw InputError(key, "some types", "none");
+  } else if (key == "scalar") {
+    for (const std::string& name : pieces_of(value, ",")) limits.scalars.insert(name);
+    if (limits.scalars.empty()) throw InputError(key, "the names of some operands", "none");
   } else if (key == "alignment") {
     limits.alignment = Sizes::parse(value).fitted(0);
     if (!Sizes::powers_of_two().has(limits.alignment) || limits.alignment > kWidestAlignment)
       throw InputError(key, "a power of two up to 64, in bytes", quoted_excerpt(value));
+  } else if (key == "elements") {
+    limits.elements = Sizes::parse(value).fitted(Sizes::kUnbounded);
   } else if (key == "rank") {
     limits.ranks = Sizes::parse(value);
   } else {
@@ -59,7 +64,8 @@ Limits parse_limit(const std::string& key, const std::string& value) {
 
 Sizes Sizes::range(int64_t first, int64_t last, int64_t step) {
   Sizes sizes;
-  sizes.ranges_ = {{first, last - (last - first) % step, step}};
+  last -= (last - first) % step;
+  sizes.ranges_ = {{first, last, first == last ? 1 : step}};
   return sizes;
 }
 
@@ -151,6 +157,37 @@ Sizes Sizes::operator&(const Sizes& other) const {
   return both;
 }
 
+Sizes Sizes::operator|(const Sizes& other) const {
+  if (includes(other)) return *this;
+  Sizes either = other;
+  for (const Range& r : ranges_) {
+    if (!other.includes(range(r.first, r.last, r.step))) either.ranges_.push_back(r);
+  }
+  return either;
+}
+
+bool Sizes::includes(const Sizes& other) const {
+  return std::ranges::all_of(other.ranges_, [&](const Range& r) {
+    return std::ranges::count((range(r.first, r.last, r.step) & *this).ranges_, r) > 0;
+  });
+}
+
+bool Limits::allows(const std::vector<reference::Type>& combination) const {
+  return !types || std::ranges::all_of(combination, [&](reference::Type type) {
+    return std::ranges::count(*types, type) > 0;
+  });
+}
+
+Sizes Limits::sizes_of(int64_t axis, int64_t rank) const {
+  Sizes sizes;
+  for (const auto& [name, allowed] : axes) {
+    if (name == std::to_string(axis) || (name == "n" && axis == rank - 1) ||
+        (name == "m" && axis == rank - 2))
+      sizes = sizes & allowed;
+  }
+  return sizes;
+}
+
 std::string Limits::text() const {
   std::vector<std::string> words;
   if (types) {
@@ -160,17 +197,25 @@ std::string Limits::text() const {
   }
   if (ranks != Sizes()) words.push_back("rank=" + ranks.text());
   for (const auto& [axis, sizes] : axes) words.push_back(axis + "=" + sizes.text());
+  if (elements != Sizes::kUnbounded) words.push_back(fmt::format("elements={}", elements));
   if (alignment > 1) words.push_back(fmt::format("alignment={}", alignment));
   if (finite) words.emplace_back(in_range ? "in_range" : "finite");
   if (contiguous) words.emplace_back("contiguous");
+  if (!scalars.empty()) words.push_back(fmt::format("scalar={}", fmt::join(scalars, ",")));
   return fmt::format("{}", fmt::join(words, " "));
 }
 
 Limits Limits::operator&(const Limits& other) const {
-  Limits both{
-      types ? types : other.types,          ranks & other.ranks,    axes,
-      std::max(alignment, other.alignment), finite || other.finite, in_range || other.in_range,
-      contiguous || other.contiguous};
+  Limits both{types ? types : other.types,
+              ranks & other.ranks,
+              axes,
+              std::min(elements, other.elements),
+              std::max(alignment, other.alignment),
+              finite || other.finite,
+              in_range || other.in_range,
+              contiguous || other.contiguous,
+              scalars};
+  both.scalars.insert(other.scalars.begin(), other.scalars.end());
   if (other.types) {
     std::erase_if(*both.types, [&](reference::Type type) {
       return std::ranges::count(*other.types, type) == 0;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,12 +28,15 @@ class Sizes {
 
   bool is_empty() const { return ranges_.empty(); }
   bool has(int64_t size) const { return at_least(size) == size; }
+  /// Whether each range of the other lies within one of these.
+  bool includes(const Sizes& other) const;
   std::optional<int64_t> at_least(int64_t size) const;
   std::optional<int64_t> at_most(int64_t size) const;
   /// The next member up from `size`, or else the largest. Requires some member.
   int64_t fitted(int64_t size) const { return at_least(size).value_or(at_most(size).value_or(0)); }
 
   Sizes operator&(const Sizes& other) const;
+  Sizes operator|(const Sizes& other) const;
   bool operator==(const Sizes&) const = default;
 
  private:
@@ -46,6 +50,8 @@ class Sizes {
   std::vector<Range> ranges_{{0, kUnbounded, 1}};
 };
 
+inline constexpr int64_t kWidestAlignment = 64;
+
 /// The cases of an op that a kernel takes, as declared or as learned. By default it takes all.
 struct Limits {
   std::optional<std::vector<reference::Type>> types;
@@ -53,10 +59,15 @@ struct Limits {
   /// By axis of the op's largest operand: `n` is its last, `m` the one before, and a number counts
   /// from its first. `levels` is the number of a histogram's.
   std::map<std::string, Sizes> axes;
+  int64_t elements = Sizes::kUnbounded;  // The most in that operand.
   int64_t alignment = 1;  // Of each operand's first element, in bytes; a power of two up to 64.
   bool finite = false;    // No input is NaN or infinite.
   bool in_range = false;  // No result is either, or overflows.
   bool contiguous = false;
+  std::set<std::string> scalars;  // Element-wise inputs that are one value throughout.
+
+  bool allows(const std::vector<reference::Type>& combination) const;
+  Sizes sizes_of(int64_t axis, int64_t rank) const;
 
   /// As `parse_limits` reads it.
   std::string text() const;

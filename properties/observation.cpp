@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "properties/fitting.h"
 #include "reference/evaluator.h"
 #include "reference/number_text.h"
 
@@ -33,6 +34,14 @@ Observation part_of(const Observation& whole, const std::vector<int64_t>& indice
   return {elements_of(whole.call, indices), Array::vector_of(whole.actual.encoding, codes)};
 }
 
+Call reshaped(Call call, const Shape& shape) {
+  for (auto& [name, array] : call.inputs) {
+    if (definition_of(call.step.op).parameter(name).role != Role::scalar) array.shape = shape;
+  }
+  call.written = {shape, row_major_strides(shape)};
+  return call;
+}
+
 Case plain_case(const Call& call) {
   Case result{.program = {call.step}};
   Step& step = result.program.front();
@@ -56,10 +65,14 @@ Case plain_case(const Call& call) {
   return result;
 }
 
-std::optional<Observation> observe(Backend& backend, const Call& call) {
-  const Case plain = plain_case(call);
+std::optional<Observation> observe(Backend& backend, const Call& call, const Limits& limits) {
+  if (!call.stretched.empty()) return std::nullopt;
+  Case plain = plain_case(call);
+  fit(plain, {.scalars = limits.scalars});
   Outcome outcome = backend.run(plain);
-  if (outcome.status != Outcome::Status::ran) return std::nullopt;
+  const bool finished =
+      outcome.status == Outcome::Status::ran || outcome.status == Outcome::Status::strayed;
+  if (!finished || outcome.tensors.size() != plain.tensors.size()) return std::nullopt;
   const size_t written = plain.program.front().view(definition_of(call.step.op).written()).tensor;
   return Observation{call, std::move(outcome.tensors[written])};
 }

@@ -21,11 +21,15 @@ bool is_element_wise(Op op);
 Call elements_of(const Call& call, const std::vector<int64_t>& indices);
 Observation part_of(const Observation& whole, const std::vector<int64_t>& indices);
 
+/// An element-wise call whose elements are laid out in another shape of as many.
+Call reshaped(Call call, const Shape& shape);
+
 /// A case that makes just this call, on contiguous tensors named after the parameters.
 Case plain_case(const Call& call);
 
-/// Runs `plain_case(call)`. Nothing comes back unless the backend ran it.
-std::optional<Observation> observe(Backend& backend, const Call& call);
+/// Runs `plain_case(call)`. Nothing comes back unless the backend ran it to the end.
+/// An operand that the limits want as a scalar must have one value throughout.
+std::optional<Observation> observe(Backend& backend, const Call& call, const Limits& limits = {});
 
 /// An element's result before rounding, if the op has such a thing.
 std::optional<Real> exact_result(const Call& call, int64_t index);

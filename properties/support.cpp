@@ -1,11 +1,7 @@
 #include "properties/support.h"
 
 #include <algorithm>
-#include <mutex>
-#include <set>
 
-#include "properties/generators/generate.h"
-#include "properties/jobs.h"
 #include "reference/interpreter.h"
 #include "reference/op.h"
 
@@ -16,27 +12,23 @@ bool takes(Op op, std::string_view name) {
   return std::ranges::count(definition_of(op).parameters, name, &Parameter::name) > 0;
 }
 
-struct Reply {
-  std::optional<Features> features;
-  bool broke = false;  // It hung or crashed, and was asked no more.
-};
+}  // namespace
 
-Reply ask(Backend& backend, const Cell& cell) {
-  Reply reply;
-  const auto accepts = [&](std::optional<Feature> feature) {
-    const Outcome::Status status = backend.run(sample_case(cell, feature)).status;
-    reply.broke = status == Outcome::Status::hung || status == Outcome::Status::crashed;
-    return !Outcome{status}.is_void();
-  };
-  if (!accepts({})) return reply;
-  Features features;
-  for (const Feature feature : features_of(cell)) {
-    if (!reply.broke && accepts(feature)) features.add(feature);
-  }
-  return {features, reply.broke};
+std::string_view ability_for(Feature feature) {
+  constexpr auto kAbilities = std::to_array<std::string_view>(
+      {"a", "form", "form", "tensor_scalars", "tolerance", "overflow", "overflow", "overflow",
+       "scale", "absolute", "accumulate"});
+  static_assert(kAbilities.size() == kFeatureNames.size());
+  return kAbilities[static_cast<size_t>(feature)];
 }
 
-}  // namespace
+Features Features::replacing(Feature feature) const {
+  Features result = *this;
+  for (size_t i = 0; i < bits_.size(); ++i) {
+    if (ability_for(static_cast<Feature>(i)) == ability_for(feature)) result.bits_.reset(i);
+  }
+  return result.add(feature);
+}
 
 std::vector<Feature> features_of(const Cell& cell) {
   std::vector<Feature> features;
@@ -71,44 +63,9 @@ Support full_support(const std::vector<Op>& ops) {
   Support support;
   for (const Op op : ops) {
     for (const Cell& cell : cells_of(op)) {
-      Features& features = support[cell];
+      Features& features = support[cell].features;
       for (const Feature feature : features_of(cell)) features.add(feature);
     }
-  }
-  return support;
-}
-
-std::optional<Features> probe_cell(Backend& backend, const Cell& cell) {
-  if (std::ranges::count(cells_of(cell.op), cell) == 0) return std::nullopt;
-  return ask(backend, cell).features;
-}
-
-Support probe_support(std::span<Backend* const> backends, const std::vector<Op>& ops) {
-  if (backends.front()->description().whole_programs) return full_support(ops);
-  std::vector<Cell> cells;
-  for (const Op op : ops) std::ranges::copy(cells_of(op), std::back_inserter(cells));
-
-  // An op's cells after the first that hangs or crashes count as supported without being asked,
-  // since each question could cost a timeout or a restart; the run will report the fault. What a
-  // job that ran ahead has learnt of them is dropped, so that the jobs make no difference.
-  std::mutex mutex;
-  std::map<Op, std::set<int64_t>> broken;
-  const auto follows_a_break = [&](int64_t i) {
-    const std::lock_guard lock(mutex);
-    const std::set<int64_t>& places = broken[cells[i].op];
-    return !places.empty() && *places.begin() < i;
-  };
-  std::vector<Reply> replies(cells.size());
-  share_among(backends, std::ssize(cells), [&](Backend& backend, int64_t i) {
-    if (!follows_a_break(i)) replies[i] = ask(backend, cells[i]);
-    const std::lock_guard lock(mutex);
-    if (replies[i].broke) broken[cells[i].op].insert(i);
-    return true;
-  });
-  Support support;
-  for (int64_t i = 0; i < std::ssize(cells); ++i) {
-    const std::optional<Features> features = follows_a_break(i) ? Features() : replies[i].features;
-    if (features) support[cells[i]] = *features;
   }
   return support;
 }

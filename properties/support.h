@@ -41,11 +41,17 @@ class Features {
     bits_.set(static_cast<size_t>(feature));
     return *this;
   }
+  /// These and one more, less any that it rules out by being another value of the same ability.
+  Features replacing(Feature feature) const;
+  bool any() const { return bits_.any(); }
   uint64_t mask() const { return bits_.to_ullong(); }
 
  private:
   std::bitset<kFeatureNames.size()> bits_;
 };
+
+/// The ability that a kernel declares in order to be asked about a feature.
+std::string_view ability_for(Feature feature);
 
 /// The features that mean something in a cell.
 std::vector<Feature> features_of(const Cell& cell);
@@ -54,15 +60,16 @@ std::vector<Feature> features_of(const Cell& cell);
 /// with no tolerance parameter declines such a case, and runs any other.
 bool needs_tolerance(const Case& single);
 
-/// The cells that a backend takes, and the features that it takes in each.
-using Support = std::map<Cell, Features>;
+/// The cases of one cell that a backend takes.
+struct CellSupport {
+  Features features;
+  Features needed;  // It takes no case without one of these.
+  Limits limits;    // As declared and as learned.
+  Limits declared;
+  bool takes_strides = true;
+};
 
-/// Asks with one small case per cell, and one per feature. Only `unsupported` counts as no. The
-/// backends, instances of one implementation, are asked in parallel.
-Support probe_support(std::span<Backend* const> backends, const std::vector<Op>& ops);
-
-/// The same for one cell.
-std::optional<Features> probe_cell(Backend& backend, const Cell& cell);
+using Support = std::map<Cell, CellSupport>;
 
 /// Every cell of the ops, with every feature.
 Support full_support(const std::vector<Op>& ops);

@@ -168,6 +168,8 @@ Bits Arithmetic::store_in_full(Real result, int64_t i) {
     latitude_.either_zero = model_.zero_sign == Model::ZeroSign::any;
   }
   if (traps_) check_traps(result, stored.loss, i);
+  // A result that the output type cannot hold may still be rounded in another direction.
+  if (latitude_.is_settled) latitude_.is_settled = (decode(stored.bits, call_.out) - result).is_zero();
   return stored.bits;
 }
 

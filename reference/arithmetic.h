@@ -21,6 +21,8 @@ using Trace = std::vector<TraceEntry>;
 struct Latitude {
   bool anything = false;
   bool either_zero = false;
+  bool nan = false;
+  bool is_settled = false;  // Every way of computing it gives this, so no bound in ULPs applies.
   std::optional<std::pair<Real, Real>> interval;
 };
 
@@ -33,6 +35,10 @@ class Arithmetic {
 
   const Model& model() const { return model_; }
   Latitude& latitude() { return latitude_; }
+
+  /// Says that results will be judged with a bound in ULPs, so that ops must mark the settled ones.
+  void be_lenient() { lenient_ = true, plain_ = false; }
+  bool is_lenient() const { return lenient_; }
 
   /// Forgets the previous element.
   void start_element() {
@@ -94,6 +100,7 @@ class Arithmetic {
   bool stochastic_;
   bool traps_;
   bool plain_;  // The default model, rounding to nearest, with no traps and no trace.
+  bool lenient_ = false;
   bool saw_nan_ = false;
   bool saw_infinity_ = false;
   Latitude latitude_;

@@ -30,8 +30,15 @@ struct Call {
   Placement written;
   Behaviour behaviour;
   uint64_t execution = 0;
+  /// In a stretched case, the true shape of each operand; the arrays are then their cores.
+  std::map<std::string, Shape, std::less<>> stretched;
 
   const Array& input(std::string_view name) const { return inputs.find(name)->second; }
+
+  const Shape& full_shape(std::string_view name) const {
+    const auto found = stretched.find(name);
+    return found != stretched.end() ? found->second : input(name).shape;
+  }
 
   /// A constant's value, or a one-element tensor's.
   Real scalar(std::string_view name) const {

@@ -94,6 +94,12 @@ Terms Contract::terms_for(const Call& call) const {
     terms.ulps = clause.ulps.value_or(terms.ulps);
     terms.layout_independent = clause.layout_independent.value_or(terms.layout_independent);
   }
+  for (const Clause& excuse : excuses) {
+    if (!matches(excuse, op, traits)) continue;
+    for (const Choices& choices : excuse.allow)
+      std::ranges::copy(varied({Model{}}, choices, op), std::back_inserter(terms.excused));
+    terms.layout_independent &= excuse.layout_independent.value_or(true);
+  }
   return terms;
 }
 

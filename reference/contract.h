@@ -46,8 +46,9 @@ struct Terms {
   std::vector<Model> models{Model{}};
   int64_t ulps = 0;
   bool layout_independent = true;
+  std::vector<Model> excused;  // Their results are let pass too.
 
-  bool is_exact() const { return ulps == 0 && models == std::vector{Model{}}; }
+  bool is_exact() const { return ulps == 0 && excused.empty() && models == std::vector{Model{}}; }
 };
 
 struct Contract {
@@ -55,7 +56,10 @@ struct Contract {
   std::string note;
   std::vector<Clause> clauses;  // Those of what it extends come first.
 
-  bool is_exact() const { return clauses.empty(); }
+  /// Causes already found, whose results are set aside to see what else is wrong. No file has them.
+  std::vector<Clause> excuses;
+
+  bool is_exact() const { return clauses.empty() && excuses.empty(); }
   Terms terms_for(const Call& call) const;
 };
 

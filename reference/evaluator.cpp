@@ -36,7 +36,15 @@ Array Evaluator::all() {
   return out;
 }
 
+bool Evaluator::leaves_open(int64_t index) {
+  at(index);
+  const Latitude& latitude = arithmetic_.latitude();
+  return latitude.anything || (latitude.interval && !(Real() < latitude.interval->first) &&
+                               !(latitude.interval->second < Real()));
+}
+
 bool Evaluator::accepts(int64_t index, Bits actual, int64_t ulps) {
+  if (ulps > 0) arithmetic_.be_lenient();
   const Bits expected = at(index);
   if (expected == actual) return true;
   const Type type = call_.out.type;
@@ -47,17 +55,18 @@ bool Evaluator::accepts(int64_t index, Bits actual, int64_t ulps) {
 
   const Real wanted = decode(expected, call_.out);
   const Real got = decode(actual, call_.out);
-  if (wanted.is_nan() || got.is_nan()) return wanted.is_nan() && got.is_nan();
-  if (latitude.either_zero && got.is_zero()) return true;
+  if (wanted.is_nan() && got.is_nan()) return true;
+  if (got.is_nan() ? latitude.nan : latitude.either_zero && got.is_zero()) return true;
   if (latitude.interval) {
+    // An end that overflows may be stored as NaN, which leaves that side open.
     const auto stored = [&](const Real& end) {
       return decode(to_float(end, call_.out, call_.behaviour.overflow).bits, call_.out);
     };
-    if (!(got < stored(latitude.interval->first)) && !(stored(latitude.interval->second) < got)) {
-      return true;
-    }
+    const Real low = stored(latitude.interval->first);
+    const Real high = stored(latitude.interval->second);
+    if (got.is_nan() ? low.is_nan() || high.is_nan() : !(got < low) && !(high < got)) return true;
   }
-  if (ulps == 0 || !wanted.is_finite() || !got.is_finite()) return false;
+  if (ulps == 0 || latitude.is_settled || !wanted.is_finite() || !got.is_finite()) return false;
   return !(Real::of(ulps) <
            abs(Real::of(ordinal(expected, type)) - Real::of(ordinal(actual, type))));
 }

@@ -28,6 +28,9 @@ class Evaluator {
   /// reaches NaN or infinity, from either side, or applies to integers or to moved bits.
   bool accepts(int64_t index, Bits actual, int64_t ulps = 0);
 
+  /// Whether the model allows so much there, zero included, that a result shows nothing.
+  bool leaves_open(int64_t index);
+
  private:
   const Call& call_;
   Arithmetic arithmetic_;

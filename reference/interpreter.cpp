@@ -8,6 +8,7 @@
 #include "reference/evaluator.h"
 #include "reference/limits.h"
 #include "reference/ops/definitions.h"
+#include "reference/stretch.h"
 
 namespace tilecheck::reference {
 namespace {
@@ -193,6 +194,14 @@ Call first_call(const Case& program) {
   const Step& step = program.program.front();
   Call call = read_call(Operands(step, program.tensors), initial_memory(program));
   call.behaviour = Behaviour().within(step);
+  for (const Parameter& parameter : definition_of(step.op).parameters) {
+    if (!step.is_tensor(parameter.name) || !is_stretched(program)) continue;
+    // An element-wise input has been broadcast to the output's shape.
+    const std::string_view like =
+        parameter.role == Role::element ? definition_of(step.op).written() : parameter.name;
+    call.stretched.emplace(parameter.name,
+                           stretched_placement(step.view(like), program.tensors).shape);
+  }
   return call;
 }
 

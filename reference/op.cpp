@@ -26,6 +26,11 @@ std::string_view OpDefinition::written() const {
   return found == parameters.end() ? "" : found->name;
 }
 
+const Parameter& OpDefinition::principal() const {
+  const Parameter& output = parameter(written());
+  return output.axes.back() == "..." ? output : parameters.front();
+}
+
 std::vector<Op> all_ops() {
   std::vector<Op> ops;
   for (int i = 0; i <= static_cast<int>(Op::behaviour); ++i) ops.push_back(static_cast<Op>(i));

@@ -32,6 +32,9 @@ struct Parameter {
   bool optional = false;
   std::optional<Argument> fallback;
   std::span<const std::string_view> choices;
+  /// The names of a tensor's first axes, by which operands line up. After them `...` stands for any
+  /// number more, which line up from the last as in broadcasting.
+  std::vector<std::string_view> axes{"..."};
   bool can_stretch = true;  // False if repeating its elements would change their meaning.
 
   bool takes_tensor() const { return role <= Role::updated; }
@@ -83,6 +86,11 @@ struct OpDefinition {
 
   /// The name of the operand written, or nothing.
   std::string_view written() const;
+
+  /// The operand whose shape is the size of a call: the output, or the input of a reduction.
+  const Parameter& principal() const;
+  int64_t least_rank() const { return std::ssize(principal().axes) - 1; }
+  bool reduces() const { return !principal().is_written(); }
 };
 
 const OpDefinition& definition_of(Op op);

@@ -129,12 +129,11 @@ Case unfolded(Case program) {
   return program;
 }
 
-int64_t core_index(int64_t index, const Shape& full, const Shape& core) {
-  const std::vector<int64_t> coordinates = coordinates_of(index, full);
-  int64_t result = 0;
-  for (size_t axis = 0; axis < core.size(); ++axis)
-    result = result * core[axis] + coordinates[axis] % core[axis];
-  return result;
+int64_t repeats_of(int64_t index, const Shape& core, const Shape& full) {
+  int64_t repeats = 1;
+  for (size_t axis = core.size(); axis-- > 0; index /= core[axis])
+    repeats *= (full[axis] - index % core[axis] - 1) / core[axis] + 1;
+  return repeats;
 }
 
 void for_each_departure(const Array& core, const Shape& full, std::span<const uint8_t> bytes,

@@ -26,8 +26,8 @@ void unfold(const Tensor& tensor, std::span<uint8_t> bytes);
 /// The same case with every tensor in full. Throws InputError past the limits on ordinary cases.
 Case unfolded(Case program);
 
-/// The element of a core that an element of the full shape repeats. Both indices are row-major.
-int64_t core_index(int64_t index, const Shape& full, const Shape& core);
+/// How many times the element of a core with this row-major index occurs in the full shape.
+int64_t repeats_of(int64_t index, const Shape& core, const Shape& full);
 
 /// Calls `visit(index, core index, code)` for each element of `bytes` that is not the core's, in
 /// order, until it returns false. `visit` may change the core, to what it would rather see.

@@ -67,7 +67,6 @@ class CommandBackend final : public Backend {
     kernels_ = std::move(hello.kernels);
     for (auto& [op, offer] : kernels_) {
       description_.kernels[op] = {offer.limits, undeclared_abilities(op, offer.abilities)};
-      offer.limits = offer.limits & command_.limits;
     }
   }
 

@@ -14,9 +14,6 @@ struct BackendCommand {
   std::string label;   // Names it in errors, and in reports unless it gives a name.
   double timeout = 5;  // Seconds for one call of ordinary size, once it is compiled.
   bool shows_startup_prints = true;
-  /// Limits on every kernel beyond those that it declares. Their `alignment` and `contiguous`
-  /// decide how operands are handed over.
-  properties::Limits limits{};
 };
 
 /// Starts the program, and starts it again after a crash or a hang. Throws StartError, or

@@ -57,6 +57,7 @@ class CommandLine {
                 "tilecheck fuzz --backend numpy --ops cast,scaled_add --time 10");
     checking_flags(fuzz, "Folder for failing cases [tilecheck-failures]");
     generating_flags(fuzz, "Stop after this long [30, unless --cases is given]");
+    large_flag(fuzz);
     shard_flag(fuzz);
 
     CLI::App& report = command(
@@ -64,6 +65,7 @@ class CommandLine {
         "tilecheck report --backend torch --contract f32-arithmetic --out torch-report");
     checking_flags(report, "Folder for the report [tilecheck-report]", false);
     generating_flags(report, "Stop after this long [40, unless --cases or --shard is given]");
+    large_flag(report);
     shard_flag(report);
 
     CLI::App& replay = command("replay", commands::replay, "Run failing seeds or saved cases again",
@@ -73,6 +75,7 @@ class CommandLine {
                     "A failure's seed, a case file, or a folder of them")
         ->required();
     checking_flags(replay, "Folder in which to save failing cases");
+    limits_flag(replay);
 
     CLI::App& sweep =
         command("sweep", commands::sweep,
@@ -107,6 +110,9 @@ class CommandLine {
         out.add_option("--ops", options_.ops, "Only these ops, with commas between")
             ->delimiter(','),
         out.add_option("--types", options_.types, "Only these types")->delimiter(','),
+        limits_flag(out),
+        out.add_flag("--large", options_.large,
+                     "Include cases of up to 2^24 elements and a few more"),
         out.add_option("--features", options_.features,
                        "Optional features to use, such as a,subtract,overflow_saturate [none]")
             ->delimiter(','));
@@ -188,7 +194,7 @@ class CommandLine {
                                fallback));
     contract_flag(sub);
     sub.add_option("--timeout", options_.backend.timeout,
-                   "Seconds after which one call is a hang [5]")
+                   "Seconds for one call; one that may be compiling gets 12 times as long [5]")
         ->check(CLI::Range(0.001, 1e6));
     sub.add_option("--instruction-set", options_.instruction_set,
                    "Use only this one of the backend's");
@@ -247,11 +253,25 @@ class CommandLine {
         ->type_name("SECONDS")
         ->check(CLI::Range(0.0, 1e9));
     sub.add_option("--ops", options_.ops, "Only these ops, with commas between")->delimiter(',');
+    sub.add_option("--types", options_.types, "Only combinations of these types")->delimiter(',');
+    limits_flag(sub);
+  }
+
+  CLI::Option* limits_flag(CLI::App& sub) {
+    return sub
+        .add_option("--limits", options_.limits,
+                    "Only cases such as 'rank=2 n=128x alignment=16 finite'")
+        ->allow_extra_args(false);
+  }
+
+  void large_flag(CLI::App& sub) {
+    sub.add_flag("--large", options_.large,
+                 "Add cases past 2^31 and 2^32 elements, as far as memory allows");
   }
 
   void shard_flag(CLI::App& sub) {
     sub.add_option("--shard", options_.shard,
-                   "I/N, with I from 0; or auto, to ask Open MPI or Slurm");
+                   "I/N, with I from 0; auto, to ask MPI or Slurm; or auto/TASKS in a Slurm array");
   }
 
   void sweep_flags(CLI::App& sub) {

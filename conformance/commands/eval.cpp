@@ -10,6 +10,7 @@
 #include "reference/case_file.h"
 #include "reference/evaluator.h"
 #include "reference/number_text.h"
+#include "reference/stretch.h"
 
 namespace tilecheck::conformance::commands {
 namespace {
@@ -47,7 +48,7 @@ void print_tensor(const std::string& name, const Array& array, bool json) {
 int eval(const Options& options) {
   const std::string& file = options.inputs.front();
   const Contract contract = load_contract(options.contract);
-  const Case program = load_case(file);
+  const Case program = unfolded(load_case(file));
   Execution execution = execute(program, [&](const Call& call) {
     return Evaluator(call, contract.terms_for(call).models.front()).all();
   });

@@ -9,28 +9,26 @@
 #include "conformance/output.h"
 #include "conformance/testbed.h"
 #include "properties/schedule.h"
+#include "reference/stretch.h"
 
 namespace tilecheck::conformance::commands {
 namespace {
 
 constexpr int64_t kExportedCases = 500;
+constexpr int64_t kLargestExported = 1 << 18;  // In elements, unless large files are asked for.
 
 /// The cells of the chosen ops and types, each with those of the chosen features that it has.
 Support chosen_support(const Options& options) {
-  std::vector<Type> types(options.types.size());
-  std::ranges::transform(options.types, types.begin(), parse_type);
+  const Limits limits = given_limits(options);
   Features wanted;
   for (const std::string& name : options.features) {
     wanted.add(static_cast<Feature>(find_name("feature", name, kFeatureNames)));
   }
-  const auto is_chosen = [&](Type type) {
-    return types.empty() || std::ranges::count(types, type) > 0;
-  };
   Support support;
-  for (const auto& [cell, features] : full_support(chosen_ops(options))) {
-    if (std::ranges::all_of(cell.types, is_chosen)) {
-      support[cell] = Features(features.mask() & wanted.mask());
-    }
+  for (const auto& [cell, all] : full_support(chosen_ops(options))) {
+    // Files hold contiguous arrays.
+    if (limits.allows(cell.types))
+      support[cell] = {Features(all.features.mask() & wanted.mask()), {}, limits, limits, false};
   }
   if (support.empty()) {
     throw InputError("--types", "all the types of some form of the ops, outputs included", "none");
@@ -39,10 +37,13 @@ Support chosen_support(const Options& options) {
 }
 
 size_t export_generated(const Options& options) {
-  const Schedule schedule(chosen_support(options), false, options.seed.value_or(1));
+  const Support support = chosen_support(options);
+  const Schedule schedule(support, false, options.seed.value_or(1),
+                          options.large ? limits::kElements : kLargestExported);
   ExportWriter writer(options.out);
   for (int64_t i = 0; i < options.cases.value_or(kExportedCases); ++i) {
-    writer.add(generate(schedule.at(i), Description()));
+    const Recipe recipe = schedule.at(i);
+    writer.add(unfolded(generate(recipe, Description(), support.at(recipe.cell))));
   }
   return writer.finish();
 }
@@ -56,7 +57,7 @@ size_t export_files(const Options& options) {
   for (const auto& file : files) {
     const Trial trial = load_trial(file);
     try {
-      writer.add(trial.program);
+      writer.add(unfolded(trial.program));
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}: {}", file.string(), error.what()));
     }

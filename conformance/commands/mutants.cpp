@@ -10,6 +10,7 @@
 #include "conformance/testbed.h"
 #include "properties/jobs.h"
 #include "reference/op.h"
+#include "reference/stretch.h"
 
 namespace tilecheck::conformance::commands {
 namespace {
@@ -41,7 +42,7 @@ std::vector<Detection> hunt(Testbed& testbed, const std::vector<const Fault*>& f
     if (check(program, healthy, exact).failed())
       throw StartError("the backend fails with no fault planted; run fuzz on it");
     for (size_t f = 0; f < faults.size(); ++f) {
-      if (caught[f] || !faults[f]->reaches(cell_of(program))) continue;
+      if (caught[f] || is_stretched(program) || !faults[f]->reaches(cell_of(program))) continue;
       Mutant mutant(healthy, *faults[f]);
       if (!check(program, mutant, exact).failed()) continue;
       const std::lock_guard lock(mutex);

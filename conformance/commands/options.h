@@ -50,6 +50,8 @@ struct Options {
   SweepOptions sweep;
 
   std::vector<std::string> types;
+  std::vector<std::string> limits;
+  bool large = false;
   std::vector<std::string> features;
   std::string testfloat;  // The name of a function.
 };

@@ -74,7 +74,14 @@ int probe(const Options& options) {
                                    cells_json(probed.causes, "cause"),
                                    cells_json(probed.unexplained, "evidence"))
                      : printable(probe_text(probed, options.out)));
-  return probed.unexplained.empty() ? 0 : 1;
+  if (!probed.unexplained.empty()) return 1;
+  for (const Op op : testbed.required_ops()) {
+    if (std::ranges::none_of(testbed.support(),
+                             [op](const auto& entry) { return entry.first.op == op; }))
+      throw StartError(
+          fmt::format("{} was never checked, since the backend took no case of it", name_of(op)));
+  }
+  return 0;
 }
 
 }  // namespace tilecheck::conformance::commands

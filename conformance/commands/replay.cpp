@@ -29,6 +29,10 @@ int replay(const Options& options) {
   if (items.size() == 1 && own.jobs == 0) own.jobs = 1;
   Run run(own, "replay");
   catch_interrupts();
+  for (const auto& item : items) {
+    // A seed stands for a case within the backend's limits.
+    if (const auto* recipe = std::get_if<Recipe>(&item)) run.testbed().support_in(recipe->cell);
+  }
   run.check(
       [&](int64_t i) {
         if (const auto* recipe = std::get_if<Recipe>(&items[i]))

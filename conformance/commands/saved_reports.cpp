@@ -22,6 +22,13 @@ int diff(const Options& options) {
 int merge(const Options& options) {
   std::vector<Part> parts;
   parts.reserve(options.inputs.size());
+  // A missing shard must not leave an earlier verdict behind, but a part is not ours to remove.
+  const auto holds_the_output = [&](const fs::path& input) {
+    std::error_code missing;
+    return fs::equivalent(fs::is_directory(input) ? input : fs::absolute(input).parent_path(),
+                          options.report, missing);
+  };
+  if (std::ranges::none_of(options.inputs, holds_the_output)) remove_report(options.report);
   for (const std::string& input : options.inputs) parts.push_back({input, load_record(input)});
   Record whole = merge_parts(parts);
   if (!options.known.empty())

@@ -12,7 +12,7 @@
 namespace tilecheck::conformance::commands {
 namespace {
 
-// Later failing chunks are only counted, since judging one in full costs as much as fifty.
+// Later failing chunks wait for a diagnosis, since judging one in full costs as much as fifty.
 constexpr int64_t kJudgedFailures = 16;
 
 }  // namespace
@@ -38,6 +38,10 @@ int sweep(const Options& options) {
   const auto trial_of = [&domain](int64_t chunk) {
     Trial trial{domain.pattern};
     domain.load(chunk, trial.program);
+    trial.shortcut = [&domain, chunk](Backend& backend, const Contract& contract) {
+      return Sweeper(domain, contract).run(chunk, backend).passed() ? std::optional(Verdict{})
+                                                                    : std::nullopt;
+    };
     return trial;
   };
   const int64_t length = domain.pattern.tensors[0].array.size();
@@ -46,6 +50,8 @@ int sweep(const Options& options) {
   std::mutex mutex;
   std::atomic<int64_t> done = 0;
   std::atomic<int64_t> failing = 0;
+  std::atomic<int64_t> structural = 0;
+  std::atomic<int64_t> unjudged = 0;
   std::atomic<int64_t> wrong = 0;
   {
     const Progress progress([&] {
@@ -55,33 +61,40 @@ int sweep(const Options& options) {
     share_among(run.testbed().backends(), share, [&](Backend& backend, int64_t n) {
       const int64_t chunk = record.shard.index + n * record.shard.count;
       const Sweeper::Result result = sweepers.at(&backend).run(chunk, backend);
-      const bool declined = Outcome{result.status}.is_void();
-      const bool failed = !declined && !result.passed();
+      const bool is_void = result.outcome.is_void();
+      const bool failed = !is_void && !result.passed();
+      const bool ran = result.outcome.status == Outcome::Status::ran;
+      const bool is_structural = failed && (!ran || result.inputs_changed);
       wrong += result.wrong;
       ++done;
-      Tally tally{declined ? 0 : 1, failed ? 1 : 0, declined ? 1 : 0,
-                  result.status == Outcome::Status::ran ? length : 0};
+      if (is_void) ++unjudged;
+      Tally tally{is_void ? 0 : 1, failed ? 1 : 0, is_void ? 1 : 0, ran ? length : 0};
+      if (is_void) tally.declined[Verdict::without_result(result.outcome).reason] = 1;
       // The first chunk goes the long way too, which records what a sweep covers.
-      if (chunk == 0 || (failed && failing++ < kJudgedFailures)) {
+      if (chunk == 0 || (failed && (is_structural ? structural : failing)++ < kJudgedFailures)) {
         const Trial trial = trial_of(chunk);
         Verdict verdict = check(trial.program, backend, run.contract());
         if (failed && !verdict.failed()) {
-          verdict = {Verdict::Status::failed, length,
-                     Finding{Law::completes, cell,
-                             "fails on inputs that it passes when they are run again"}};
+          verdict.fail(
+              {Law::completes, cell, "fails on inputs that it passes when they are run again"});
         }
-        run.campaign().record(trial, std::move(verdict), chunk, backend,
-                              [=] { return trial_of(chunk); });
+        run.campaign().record(trial, verdict, chunk, backend, [=] { return trial_of(chunk); });
         tally = {};
+      } else if (result.wrong > 0) {
+        run.campaign().defer(cell, chunk, [=] { return trial_of(chunk); });
       }
       const std::lock_guard lock(mutex);
       record.cells[cell] += tally;
       // Each further crash or hang would cost a restart and show nothing new.
-      return !is_interrupted() && result.status != Outcome::Status::hung &&
-             (result.status == Outcome::Status::ran || failing < kJudgedFailures);
+      return !is_interrupted() && result.outcome.status != Outcome::Status::hung &&
+             structural < kJudgedFailures;
     });
   }
   record.complete = done == share;
+  if (unjudged > 0 && !is_interrupted()) {
+    record.holes.push_back(fmt::format("The sweep has holes: {} of its {} pieces got no result.",
+                                       unjudged.load(), share));
+  }
   if (wrong > 0 && !options.json)
     print(fmt::format("{} of {} results are wrong.\n\n", wrong.load(), done * length));
   return run.finish();

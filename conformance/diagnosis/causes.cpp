@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <utility>
 
 #include "conformance/console.h"
+#include "conformance/diagnosis/breach.h"
 #include "conformance/diagnosis/diagnose.h"
 #include "properties/compare.h"
 #include "properties/jobs.h"
@@ -14,91 +17,297 @@ namespace tilecheck::conformance {
 namespace {
 
 constexpr size_t kPlottedErrors = 96;
+constexpr int kMostRounds = 3;
+// A fault that has never spoilt nearly this many results of one case is a local one.
+constexpr int64_t kFewWrong = 64;
 
-std::vector<ErrorPoint> errors_in(const CellFindings& result) {
+std::vector<ErrorPoint> errors_in(const SortFindings& found) {
   std::vector<ErrorPoint> errors;
-  for (const auto& [order, evidence] : result.evidence)
+  for (const auto& [order, evidence] : found.evidence)
     errors.insert(errors.end(), evidence.errors.begin(), evidence.errors.end());
   return errors;
 }
 
-std::vector<ErrorPoint> plotted_errors(const CellFindings& result) {
-  std::vector<ErrorPoint> errors = errors_in(result);
+std::vector<ErrorPoint> plotted_errors(const SortFindings& found) {
+  std::vector<ErrorPoint> errors = errors_in(found);
   errors.resize(std::min(errors.size(), kPlottedErrors));
   return errors;
 }
 
-/// Makes the kept failure one that the partial diagnosis does not cover, if it is not already.
-void keep_an_unexplained_case(CellFindings& result, const Diagnosis& diagnosis, Campaign& campaign,
-                              Backend& backend, const Contract& contract) {
-  const Contract partial{.clauses = diagnosis.clauses()};
-  if (partial.is_exact() || !backend.description().interactive) return;
-  const Checker fails_both = [&](const Case& program) {
-    Verdict verdict = check(program, backend, partial);
-    return verdict.failed() ? check(program, backend, contract) : verdict;
-  };
-  if (fails_both(result.failure.value().failing.program).failed()) return;
-  for (const auto& [order, evidence] : result.evidence) {
-    if (rejected(evidence.sample, partial.terms_for(evidence.sample.call)).empty()) continue;
-    const Trial trial = evidence.trial();
-    Verdict verdict = check(trial.program, backend, partial);
-    if (!verdict.failed() || verdict.finding.value().cell != diagnosis.cell) continue;
-    KeptFailure kept =
-        campaign.shrunk(trial, {trial.program, std::move(verdict)}, order, backend, fails_both);
-    kept.failing.verdict = check(kept.failing.program, backend, contract);
-    if (kept.failing.verdict.failed()) result.failure = std::move(kept);
-    return;
-  }
+/// What the failures of one sort have in common, a little widened so that another seed's fit it.
+Footprint footprint_of(const SortFindings& found) {
+  Footprint footprint{found.symptoms.names()};
+  if (found.most_wrong <= kFewWrong / 4) footprint.most_wrong = kFewWrong;
+  std::set<int64_t> sizes = found.sizes;
+  const Failing& smallest = found.kept.value().failing;
+  if (sizes.empty() || !smallest.verdict.observation || smallest.program.program.size() != 1)
+    return footprint;
+  // A fault that needs only one element has nothing to do with size.
+  if (size_of_case(smallest.program) == 1 && *sizes.rbegin() > 1) return footprint;
+  sizes.insert(size_of_case(smallest.program));
+  footprint.sizes = sizes.size() > kListedSizes ? Sizes::range(*sizes.begin(), Sizes::kUnbounded)
+                                                : Sizes::of({sizes.begin(), sizes.end()});
+  return footprint;
 }
 
-struct Cause {
-  std::string cause;
-  std::string evidence;
+Diagnosed with_cause(const SortFindings& found, std::string_view cause, std::string evidence) {
+  Diagnosed result = undiagnosed(found.kept.value());
+  result.failure.cause = cause;
+  result.failure.evidence = std::move(evidence);
+  result.failure.errors = plotted_errors(found);
+  if (cause == kUnexplained) result.failure.footprint = footprint_of(found);
+  return result;
+}
+
+/// The wrong values of one cell, on their way to a cause.
+struct Inquiry {
+  Cell cell;
+  SortFindings* found;
+  CellSupport support;
+  std::vector<Observation> known;
+  Diagnosis diagnosis;
+  /// The failures that are left once the diagnosis is set aside, by their sorts.
+  std::map<Sort, SortFindings> left;
+
+  bool leaves_wrong_values() const {
+    return std::ranges::any_of(left, [](const auto& entry) { return entry.first.about_values; });
+  }
+  bool clears(int64_t order) const {
+    return std::ranges::none_of(
+        left, [&](const auto& entry) { return entry.second.trials.contains(order); });
+  }
 };
 
-Cause find_cause(CellFindings& result, Features features, Campaign& campaign, Backend& backend,
-                 const Contract& contract) {
-  const Verdict& verdict = result.failure.value().failing.verdict;
-  const Finding finding = verdict.finding.value();
-  if (finding.law > Law::layout_independent)
-    return {finding.message.substr(0, finding.message.find('\n'))};
-  const std::string unexplained(kUnexplained);
-  if (is_interrupted())
-    return {unexplained, "The run was interrupted before its diagnosis. " + error_summary(result)};
-  if (!verdict.observation)
-    return {unexplained, "It needs a loop, a behaviour or several steps to show."};
+class Inquest {
+ public:
+  Inquest(Campaign& campaign, Testbed& testbed, const Scrutiny& scrutiny)
+      : campaign_(campaign), testbed_(testbed), scrutiny_(scrutiny) {}
 
-  const Diagnosis diagnosis = diagnose(backend, finding.cell, features, known_results(result));
-  if (diagnosis.explained && !diagnosis.is_exact()) {
-    if (!backend.description().interactive)
-      return {diagnosis.sentence(), "Fits the recorded results; not confirmed on fresh inputs."};
-    return {diagnosis.sentence(),
-            fmt::format("Confirmed on {} fresh results.", diagnosis.fresh_results)};
+  std::vector<Diagnosed> run() && {
+    for (auto& [cell, result] : campaign_.results()) {
+      for (auto& [sort, found] : result.failures) {
+        if (sort.about_values) {
+          open_inquiry(cell, found);
+        } else {
+          add_structural(found);
+        }
+      }
+    }
+    std::vector<Inquiry*> open;
+    for (Inquiry& inquiry : inquiries_) open.push_back(&inquiry);
+    for (int round = 0; round < kMostRounds && !open.empty(); ++round) {
+      diagnose_all(open, round == 0);
+      judge_again(open);
+      // What is left may be a rarer departure, which a fuller model takes in.
+      std::erase_if(open, [](const Inquiry* i) {
+        return !i->diagnosis.explained || !i->leaves_wrong_values();
+      });
+    }
+    for (Inquiry& inquiry : inquiries_) conclude(inquiry);
+    return std::move(causes_);
   }
-  if (diagnosis.explained)
-    return {unexplained,
-            "The results are those of the exact semantics, which this case or contract does not "
-            "expect."};
-  keep_an_unexplained_case(result, diagnosis, campaign, backend, contract);
-  return {unexplained,
-          error_summary(result) + (diagnosis.is_exact() ? ""
-                                                        : " Most results fit this, but not all: " +
-                                                              diagnosis.sentence() + ".")};
-}
+
+ private:
+  void add_structural(const SortFindings& found) {
+    Diagnosed& added = causes_.emplace_back(undiagnosed(found.kept.value()));
+    added.failure.also = found.headlines;
+    added.failure.also.erase(added.failure.cause);
+  }
+
+  void open_inquiry(const Cell& cell, SortFindings& found) {
+    if (!found.kept) return;
+    const Verdict& verdict = found.kept->failing.verdict;
+    if (!verdict.observation) {
+      const bool is_expectation = !found.kept->failing.program.expect.empty();
+      causes_.push_back(with_cause(
+          found, kUnexplained,
+          is_expectation ? "" : "It needs a loop, a behaviour or several steps to show."));
+      return;
+    }
+    const bool asks = testbed_.description().interactive && !is_interrupted();
+    inquiries_.push_back(
+        {cell, &found, asks ? testbed_.support_in(cell) : CellSupport{}, known_results(found)});
+  }
+
+  /// After the first round, an inquiry goes on only if a fuller model explains what was left.
+  void diagnose_all(std::vector<Inquiry*>& open, bool first) {
+    std::atomic<int64_t> done = 0;
+    const Progress progress(
+        [&] { return fmt::format("finding causes: {} of {}", done.load(), open.size()); });
+    share_among(testbed_.backends(), std::ssize(open), [&](Backend& backend, int64_t i) {
+      Inquiry& inquiry = *open[i];
+      for (const auto& [sort, rest] : inquiry.left) {
+        if (sort.about_values)
+          std::ranges::move(known_results(rest), std::back_inserter(inquiry.known));
+      }
+      Diagnosis diagnosis = diagnose(backend, inquiry.cell, inquiry.support, inquiry.known);
+      if (first ||
+          (diagnosis.explained && diagnosis.clauses(true) != inquiry.diagnosis.clauses(true))) {
+        inquiry.diagnosis = std::move(diagnosis);
+      } else {
+        open[i] = nullptr;
+      }
+      ++done;
+      return !is_interrupted();
+    });
+    std::erase(open, nullptr);
+  }
+
+  /// Where the diagnosis could clear no case and nothing is known, all would only fail as before.
+  bool is_worth_judging_again(const Inquiry& inquiry) const {
+    const Diagnosis& diagnosis = inquiry.diagnosis;
+    const auto is_listed = [&](const KnownFailure& entry) { return entry.cell == inquiry.cell; };
+    return !diagnosis.is_exact() ||
+           (!diagnosis.accounts.empty() && !scrutiny_.contract.is_exact()) ||
+           scrutiny_.exhaustive || std::ranges::any_of(scrutiny_.known, is_listed);
+  }
+
+  std::string known_cause(const Finding& finding, const Failing& failing) const {
+    if (!finding.is_about_values())
+      return is_known(scrutiny_.known, finding.cell, finding.headline()) ? finding.headline() : "";
+    if (!failing.verdict.observation || failing.program.program.size() != 1) return "";
+    const Footprint own{failing.verdict.symptoms.names(),
+                        Sizes::of({size_of_case(failing.program)}),
+                        finding.mismatch.value_or(Mismatch{}).wrong};
+    return std::string(is_known(scrutiny_.known, finding.cell, kUnexplained, own) ? kUnexplained
+                                                                                  : "");
+  }
+
+  void judge_again(const std::vector<Inquiry*>& open) {
+    Contract lenient = scrutiny_.contract;
+    std::vector<std::pair<int64_t, TrialMaker>> trials;
+    for (const Inquiry* inquiry : open) {
+      if (!is_worth_judging_again(*inquiry)) continue;
+      std::ranges::move(inquiry->diagnosis.clauses(true), std::back_inserter(lenient.excuses));
+      trials.insert(trials.end(), inquiry->found->trials.begin(), inquiry->found->trials.end());
+    }
+    Campaign again(testbed_.backends(), lenient,
+                   {is_interrupted, std::bind_front(&Inquest::known_cause, this)});
+    const Progress progress(
+        [&] { return fmt::format("confirming causes: {} of {}", again.cases(), trials.size()); });
+    again.run([&](int64_t i) { return trials[i].second(); }, {.count = std::ssize(trials)});
+    is_cut_short_ |= !again.is_complete();
+    for (Inquiry* inquiry : open) {
+      inquiry->left = std::move(again.results()[inquiry->cell].failures);
+      for (auto& [sort, rest] : inquiry->left) {
+        rest.kept.value().order = trials[rest.kept.value().order].first;
+        for (const auto& entry : std::exchange(rest.trials, {}))
+          rest.trials.insert(trials[entry.first]);
+      }
+    }
+  }
+
+  /// Makes the kept failure one that the diagnosis accounts for in full. False if there is none.
+  bool keep_an_explained_case(Inquiry& inquiry) {
+    SortFindings& found = *inquiry.found;
+    if (!inquiry.leaves_wrong_values()) return true;
+    Contract lenient = scrutiny_.contract;
+    lenient.excuses = inquiry.diagnosis.clauses(true);
+    Backend& backend = *testbed_.backends().front();
+    const auto wrong_values = [](Verdict verdict) {
+      std::erase_if(verdict.findings, [](const Finding& f) { return !f.is_about_values(); });
+      return verdict.findings.empty() ? Verdict{} : verdict;
+    };
+    const Checker checker = [&](const Case& program) {
+      const bool is_left = wrong_values(check(program, backend, lenient)).failed();
+      return is_left ? Verdict{} : wrong_values(check(program, backend, scrutiny_.contract));
+    };
+    for (const auto& [order, again] : found.trials) {
+      if (!inquiry.clears(order)) continue;
+      const Trial trial = again();
+      Verdict verdict = wrong_values(trial.check(backend, scrutiny_.contract));
+      if (!verdict.failed()) continue;
+      found.kept =
+          campaign_.shrunk(trial, {trial.program, std::move(verdict)}, order, backend, checker);
+      std::erase_if(found.evidence,
+                    [&](const auto& entry) { return !inquiry.clears(entry.first); });
+      return true;
+    }
+    return false;
+  }
+
+  void conclude(Inquiry& inquiry) {
+    const Diagnosis& diagnosis = inquiry.diagnosis;
+    SortFindings& found = *inquiry.found;
+    if (is_cut_short_ || is_interrupted()) {
+      causes_.push_back(
+          with_cause(found, kNotDiagnosed, "The run was cut short. " + error_summary(found)));
+      return;
+    }
+    const std::string in_full = diagnosis.sentence();
+    const std::string breach = breach_of(diagnosis, scrutiny_.contract, inquiry.known);
+    const std::string name = breach.empty() ? in_full : breach;
+    const bool is_left = inquiry.leaves_wrong_values();
+    // Results that were wrong once and right the second time are not explained by that.
+    const bool is_named =
+        !name.empty() && (diagnosis.explained || is_left) && keep_an_explained_case(inquiry);
+    if (is_named) {
+      causes_.push_back(
+          with_cause(found, name,
+                     testbed_.description().interactive
+                         ? fmt::format("Confirmed on {} fresh results.", diagnosis.fresh_results)
+                         : "Fits the recorded results; not confirmed on fresh inputs."));
+      if (name != in_full) causes_.back().failure.full_cause = in_full;
+    }
+    const auto add_unexplained = [&](const SortFindings& rest, bool known) {
+      const bool is_unexpected = diagnosis.explained && name.empty() && !is_left;
+      causes_.push_back(with_cause(
+          rest, kUnexplained,
+          is_unexpected
+              ? "The results are those of the exact semantics, which this case or contract does "
+                "not expect."
+              : error_summary(rest) +
+                    (name.empty() ? "" : " Most results fit this, but not all: " + name + ".")));
+      // Each of these cases lay within some entry, which their widened footprint may not.
+      for (const KnownFailure& entry : scrutiny_.known) {
+        FailureRecord& failure = causes_.back().failure;
+        if (known && entry.cell == inquiry.cell && entry.footprint &&
+            !is_known(scrutiny_.known, inquiry.cell, kUnexplained, failure.footprint))
+          failure.footprint = entry.footprint;
+      }
+      if (!is_named && !name.empty()) causes_.back().failure.also = {name};
+    };
+    for (const auto& [sort, rest] : inquiry.left) {
+      if (sort.about_values) {
+        add_unexplained(rest, !sort.known.empty());
+      } else if (!campaign_.results().at(inquiry.cell).failures.contains(sort)) {
+        add_structural(rest);
+      }
+    }
+    if (!is_named && !is_left) add_unexplained(found, false);
+  }
+
+  Campaign& campaign_;
+  Testbed& testbed_;
+  const Scrutiny& scrutiny_;
+  std::vector<Inquiry> inquiries_;
+  std::vector<Diagnosed> causes_;
+  bool is_cut_short_ = false;
+};
 
 }  // namespace
 
-std::vector<Observation> known_results(const CellFindings& result) {
+Diagnosed undiagnosed(const KeptFailure& kept) {
+  const Finding& finding = kept.failing.verdict.finding();
+  return {{.finding = finding,
+           .cause = finding.is_about_values() ? std::string(kNotDiagnosed) : finding.headline(),
+           .order = kept.order,
+           .seed = kept.seed,
+           .source = kept.source},
+          kept.failing.program};
+}
+
+std::vector<Observation> known_results(const SortFindings& found) {
   std::vector<Observation> known;
-  if (result.failure && result.failure->failing.verdict.observation)
-    known.push_back(*result.failure->failing.verdict.observation);
-  for (const auto& [order, evidence] : result.evidence) known.push_back(evidence.sample);
+  if (found.kept && found.kept->failing.verdict.observation)
+    known.push_back(*found.kept->failing.verdict.observation);
+  for (const auto& [order, evidence] : found.evidence) known.push_back(evidence.sample);
   return known;
 }
 
-std::string error_summary(const CellFindings& result) {
+std::string error_summary(const SortFindings& found) {
   std::string text;
-  if (const std::vector<ErrorPoint> errors = errors_in(result); !errors.empty()) {
+  if (const std::vector<ErrorPoint> errors = errors_in(found); !errors.empty()) {
     double largest = -1;
     int64_t from_start = 0;
     int64_t from_end = 0;
@@ -121,46 +330,20 @@ std::string error_summary(const CellFindings& result) {
                 : fmt::format(", all in the {} {} of up to {} elements. ",
                               from_end <= from_start ? "last" : "first", edge, longest);
   }
-  if (result.failure && result.failure->failing.verdict.observation) {
-    const Case& program = result.failure->failing.program;
-    const Observation& seen = *result.failure->failing.verdict.observation;
+  if (found.kept && found.kept->failing.verdict.observation) {
+    const Case& program = found.kept->failing.program;
+    const Observation& seen = *found.kept->failing.verdict.observation;
     text += fmt::format("The smallest case found is {}, with output shape {}.",
                         kLayoutNames[static_cast<size_t>(layout_of(seen.call.step, program))],
-                        shape_text(seen.actual.shape));
+                        shape_text(seen.call.stretched.empty()
+                                       ? seen.actual.shape
+                                       : program.tensors[seen.call.written.tensor].full_shape()));
   }
   return text;
 }
 
-std::vector<std::pair<FailureRecord, Case>> find_causes(Campaign& campaign, Testbed& testbed,
-                                                        const Contract& contract) {
-  std::vector<std::pair<CellFindings*, Features>> failing;
-  for (auto& [cell, result] : campaign.results()) {
-    if (!result.failure) continue;
-    const bool asks = testbed.description().interactive &&
-                      result.failure->failing.verdict.observation && !is_interrupted();
-    failing.emplace_back(&result, asks ? testbed.features_in(cell) : Features());
-  }
-
-  std::vector<std::pair<FailureRecord, Case>> failures(failing.size());
-  std::atomic<int64_t> done = 0;
-  const Progress progress(
-      [&] { return fmt::format("finding causes: {} of {}", done.load(), failing.size()); });
-  share_among(testbed.backends(), std::ssize(failing), [&](Backend& backend, int64_t i) {
-    CellFindings& result = *failing[i].first;
-    Cause cause = find_cause(result, failing[i].second, campaign, backend, contract);
-    const KeptFailure& kept = result.failure.value();
-    failures[i] = {{.finding = kept.failing.verdict.finding.value(),
-                    .cause = std::move(cause.cause),
-                    .evidence = std::move(cause.evidence),
-                    .order = kept.order,
-                    .seed = kept.seed,
-                    .source = kept.source,
-                    .errors = plotted_errors(result)},
-                   kept.failing.program};
-    ++done;
-    return true;
-  });
-  return failures;
+std::vector<Diagnosed> find_causes(Campaign& campaign, Testbed& testbed, const Scrutiny& scrutiny) {
+  return Inquest(campaign, testbed, scrutiny).run();
 }
 
 }  // namespace tilecheck::conformance

@@ -1,21 +1,36 @@
 #pragma once
 
-#include <utility>
 #include <vector>
 
+#include "conformance/report/known.h"
 #include "conformance/testbed.h"
 
 namespace tilecheck::conformance {
 
-/// The results of a cell that a diagnosis must explain: its kept failure's, and its evidence.
-std::vector<Observation> known_results(const CellFindings& result);
+/// The results that a diagnosis must explain: the kept failure's, and the evidence.
+std::vector<Observation> known_results(const SortFindings& found);
 
-/// The size and position of a cell's errors, for when nothing explains them.
-std::string error_summary(const CellFindings& result);
+/// The size and position of the errors, for when nothing explains them.
+std::string error_summary(const SortFindings& found);
 
-/// Diagnoses each failing cell. Gives its record, not yet saved, and its minimal case. Where only
-/// some failures are explained, that case shows one that is not.
-std::vector<std::pair<FailureRecord, Case>> find_causes(Campaign& campaign, Testbed& testbed,
-                                                        const Contract& contract);
+/// A failure, not yet saved, and its minimal case.
+struct Diagnosed {
+  FailureRecord failure;
+  Case program;
+};
+
+/// A failure as it stands before diagnosis.
+Diagnosed undiagnosed(const KeptFailure& kept);
+
+struct Scrutiny {
+  const Contract& contract;
+  const KnownFailures& known;
+  /// Whether every failing case must be judged in full, even where no cause is named.
+  bool exhaustive = false;
+};
+
+/// Names the causes in each failing cell. Every case with wrong values is then run again with those
+/// causes set aside, and what still fails is a failure of its own, so that no cause hides another.
+std::vector<Diagnosed> find_causes(Campaign& campaign, Testbed& testbed, const Scrutiny& scrutiny);
 
 }  // namespace tilecheck::conformance

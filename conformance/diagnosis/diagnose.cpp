@@ -8,7 +8,9 @@
 #include "conformance/diagnosis/search.h"
 
 #include "properties/compare.h"
+#include "properties/fitting.h"
 #include "properties/generators/generate.h"
+#include "properties/generators/samples.h"
 #include "reference/evaluator.h"
 #include "reference/interpreter.h"
 
@@ -17,6 +19,7 @@ namespace {
 
 constexpr int kConfirmations = 6;
 constexpr size_t kBatchesForCloseRivals = 8;
+constexpr int kCountableCalls = 4;
 
 constexpr int64_t kLeastUnconfirmedErrors = 16;
 // The traits by which a kernel may pick another formula, in the order that they are tried.
@@ -42,10 +45,10 @@ bool tells_apart(const Call& call, const Model& one, const Model& other) {
 
 class Investigation {
  public:
-  Investigation(Backend& backend, const Cell& cell, Features features,
+  Investigation(Backend& backend, const Cell& cell, const CellSupport& support,
                 const std::vector<Observation>& known, bool thorough)
       : backend_(backend),
-        features_(features),
+        support_(support),
         known_(known),
         thorough_(thorough),
         result_{cell, true} {}
@@ -75,12 +78,10 @@ class Investigation {
     const int64_t wanted = times * (op == Op::fill ? 160 : has_scalar() ? 40 : 12);
     std::vector<Call> calls;
     for (int64_t tries = 0; std::ssize(calls) < wanted && tries < 40 * wanted; ++tries, ++turn_) {
-      Plan plan{features_,
-                turn_,
-                Layout::contiguous,
-                turn_ % 7 == 3 ? Texture::ordinary : Texture::hard,
-                op == Op::fill ? 1 : length,
-                true};
+      Plan plan{support_, turn_, Layout::contiguous,
+                turn_ % 7 == 3 ? Texture::ordinary : Texture::hard, op == Op::fill ? 1 : length};
+      plan.directed = true;
+      if (definition_of(op).reduces() && turn_ % 3 == 1) plan.texture = Texture::countable;
       if (op == Op::histogram && turn_ % 3 == 0) plan.texture = Texture::uniform, plan.count = 4096;
       Call call = first_call(generate(cell(), plan, turn_));
       if (matches(call, when)) calls.push_back(std::move(call));
@@ -90,7 +91,6 @@ class Investigation {
 
   void show(ModelSearch& search, const Observer& observer, const Call& call) {
     if (auto seen = observer(call)) {
-      result_.fresh_results += seen->actual.size();
       search.add(*std::move(seen));
     }
   }
@@ -125,7 +125,8 @@ class Investigation {
       const int64_t before = search.results();
       for (const size_t i : chosen) show(search, observer, pool[i]);
       if (search.results() == before) break;
-      if (search.explains(*model)) return model;
+      if (!search.explains(*model)) continue;
+      return model;
     }
     return std::nullopt;
   }
@@ -161,14 +162,48 @@ class Investigation {
         keep(observe_strided(backend_, call));
     }
     if (thorough_ && cell().op == Op::histogram && is_arithmetic(cell().types[0]) && when.empty()) {
-      keep(observe(backend_,
-                   first_call(generate(cell(), {.directed = true, .long_fill = true}, 0))));
+      const Plan plan{.support = support_, .directed = true, .long_fill = true};
+      keep(observe(backend_, first_call(generate(cell(), plan, 0))));
     }
     return all;
   }
 
+  /// The one element of an element-wise call, in about `count` places of a shape that is taken.
+  Call throughout(const Call& single, int64_t count) const {
+    const Shape shape = fitted({count}, support_.limits, 0).value_or(Shape{count});
+    return reshaped(repeated(single, element_count(shape)), shape);
+  }
+
+  /// Reductions of the same shape whose answers no order of adding can change.
+  std::vector<Call> countable_like(const Call& call) {
+    std::vector<Call> calls;
+    const OpDefinition& definition = definition_of(cell().op);
+    for (int n = 0; n < kCountableCalls && definition.reduces() && call.stretched.empty(); ++n) {
+      const Plan plan{.support = support_,
+                      .texture = Texture::countable,
+                      .shape = call.input(definition.principal().name).shape,
+                      .directed = true};
+      calls.push_back(first_call(generate(cell(), plan, ++turn_)));
+    }
+    return calls;
+  }
+
+  /// A wide enough error bound takes in any sum, so results that it could not have rejected are no
+  /// reason to adopt it.
+  static bool rests_on_open_sums(const Model& refined, const Model& before,
+                                 const std::vector<Observation>& left) {
+    if (refined.sum_order != Model::SumOrder::any) return false;
+    return std::ranges::all_of(left, [&](const Observation& seen) {
+      Evaluator evaluator(seen.call, refined);
+      return std::ranges::all_of(rejected(seen, {{before}}),
+                                 [&](int64_t i) { return evaluator.leaves_open(i); });
+    });
+  }
+
   void account_for(const Traits& when) {
-    const Observer contiguous = [this](const Call& call) { return observe(backend_, call); };
+    const Observer contiguous = [this](const Call& call) {
+      return observe(backend_, call, support_.limits);
+    };
     const auto fresh = [&] { return fresh_calls(when, kPlainLength); };
     ModelSearch body(cell());
     for (const Call& call : fresh()) show(body, contiguous, call);
@@ -182,19 +217,21 @@ class Investigation {
     for (int round = 0; round < kConfirmations && !left.empty(); ++round) {
       for (const Observation& odd : std::span(left).first(std::min<size_t>(left.size(), 16))) {
         if (is_element_wise(cell().op)) {
-          show(body, contiguous, repeated(odd.call, cell().op == Op::fill ? 1 : kPlainLength));
+          show(body, contiguous, throughout(odd.call, cell().op == Op::fill ? 1 : kPlainLength));
         } else {
           body.add(odd);
+          for (const Call& call : countable_like(odd.call)) show(body, contiguous, call);
         }
       }
       if (body.explains(*model)) break;
       std::optional<Model> refined = confirmed(body, contiguous, fresh, {});
       if (!refined) refined = confirmed(body, contiguous, fresh, *model);
-      if (!refined) break;
+      if (!refined || rests_on_open_sums(*refined, *model, left)) break;
       model = refined;
       left = left_over(seen, when, {*model});
     }
 
+    result_.fresh_results += body.results_that_test(*model);
     Account account{when, *model};
     if (left.empty() && model->out_of_range != Model::OutOfRange::saturate)
       add_open_path(account, seen);
@@ -235,7 +272,9 @@ class Investigation {
     for (const Observation& odd : left) show(second, observer, repeated(odd.call, length));
     for (const Call& call : fresh()) show(second, observer, call);
     const std::optional<Model> model = confirmed(second, observer, fresh, account.model);
-    if (model && *model != account.model) account.other_paths.push_back({path, model});
+    if (!model || *model == account.model) return;
+    account.other_paths.push_back({path, model});
+    result_.fresh_results += second.results_that_test(*model);
   }
 
   /// Results that a model leaves open may still follow the position.
@@ -294,7 +333,7 @@ class Investigation {
   }
 
   Backend& backend_;
-  Features features_;
+  const CellSupport& support_;
   const std::vector<Observation>& known_;
   bool thorough_;
   uint64_t turn_ = 0;
@@ -303,9 +342,9 @@ class Investigation {
 
 }  // namespace
 
-Diagnosis diagnose(Backend& backend, const Cell& cell, Features features,
+Diagnosis diagnose(Backend& backend, const Cell& cell, const CellSupport& support,
                    const std::vector<Observation>& known, bool thorough) {
-  return Investigation(backend, cell, features, known, thorough).run();
+  return Investigation(backend, cell, support, known, thorough).run();
 }
 
 }  // namespace tilecheck::conformance

@@ -97,10 +97,10 @@ std::string Diagnosis::sentence() const {
   return phrases_text(parts, "; ");
 }
 
-std::vector<Clause> Diagnosis::clauses() const {
+std::vector<Clause> Diagnosis::clauses(bool exact_too) const {
   std::vector<Clause> result;
   for (const Account& account : accounts) {
-    if (account.is_exact()) continue;
+    if (account.is_exact() && !exact_too) continue;
     Clause& clause = result.emplace_back(
         Clause{phrases_text(phrases_of(account, cell), "; "), {cell.op}, conditions_of(cell)});
     for (const auto& [key, value] : account.when) clause.when[key] = {value};

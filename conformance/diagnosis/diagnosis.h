@@ -36,7 +36,8 @@ struct Diagnosis {
   bool is_exact() const;
   std::string sentence() const;
   /// A contract's clauses that allow just the accounts.
-  std::vector<Clause> clauses() const;
+  /// Exact accounts need none, unless they are to be set against another contract.
+  std::vector<Clause> clauses(bool exact_too = false) const;
 };
 
 /// The `when` of a clause that matches just this cell's types.

@@ -39,10 +39,11 @@ std::vector<Clause> joined(std::vector<Clause> clauses) {
 }
 
 struct Subject {
-  Features features;
+  CellSupport support;
   std::vector<Observation> known;
   Diagnosis diagnosis;
   std::optional<std::string> unexplained;
+  std::optional<std::string> fault;  // One that no contract excuses, such as a crash.
 };
 
 /// The smallest bound in ULPs, beside the accounts, that covers the known results.
@@ -60,7 +61,7 @@ std::optional<int64_t> ulp_bound(const Subject& subject) {
 class Prober {
  public:
   explicit Prober(Testbed& testbed) : testbed_(testbed) {
-    for (const auto& [cell, features] : testbed.support()) subjects_[cell].features = features;
+    for (const auto& [cell, support] : testbed.support()) subjects_[cell].support = support;
   }
 
   Probed run(uint64_t seed, std::optional<int64_t> cases, std::optional<double> seconds) {
@@ -76,6 +77,7 @@ class Prober {
     result_.contract = contract();
     result_.cells = std::ssize(subjects_);
     for (auto& [cell, subject] : subjects_) {
+      if (subject.fault) subject.unexplained = subject.fault;
       if (!subject.unexplained) {
         if (!subject.diagnosis.is_exact()) result_.causes[cell] = subject.diagnosis.sentence();
         continue;
@@ -107,7 +109,7 @@ class Prober {
         [&] { return fmt::format("finding causes: {} of {}", done.load(), cells.size()); });
     share_among(testbed_.backends(), std::ssize(cells), [&](Backend& backend, int64_t i) {
       Subject& subject = subjects_.at(cells[i]);
-      subject.diagnosis = diagnose(backend, cells[i], subject.features, subject.known, true);
+      subject.diagnosis = diagnose(backend, cells[i], subject.support, subject.known, true);
       if (subject.diagnosis.explained) subject.unexplained.reset();
       if (!subject.diagnosis.explained && !subject.unexplained)
         subject.unexplained = "No model fits its results on contiguous data.";
@@ -120,7 +122,7 @@ class Prober {
   std::vector<Cell> fuzz(uint64_t seed, std::optional<int64_t> cases,
                          std::optional<double> seconds) {
     const Contract so_far = contract();
-    Campaign campaign(testbed_.backends(), so_far, is_interrupted);
+    Campaign campaign(testbed_.backends(), so_far, {is_interrupted});
     const Stopwatch elapsed;
     const Progress progress(
         [&] { return fmt::format("testing the contract: {} cases", campaign.cases()); });
@@ -134,15 +136,16 @@ class Prober {
     std::vector<Cell> suspects;
     for (const auto& [cell, result] : campaign.results()) {
       reached_ += result.tally.cases + result.tally.unsupported;
-      if (!result.failure) continue;
-      Subject& subject = subjects_.at(cell);
-      const Finding& finding = result.failure->failing.verdict.finding.value();
-      const bool structural = finding.law > Law::layout_independent;
-      if (!structural && !subject.unexplained) suspects.push_back(cell);
-      subject.unexplained =
-          structural ? "It " + finding.message.substr(0, finding.message.find('\n')) + "."
-                     : error_summary(result);
-      if (!structural) std::ranges::move(known_results(result), std::back_inserter(subject.known));
+      for (const auto& [sort, found] : result.failures) {
+        Subject& subject = subjects_.at(cell);
+        if (!sort.about_values) {
+          subject.fault = "It " + found.kept.value().failing.verdict.finding().headline() + ".";
+          continue;
+        }
+        if (!subject.unexplained) suspects.push_back(cell);
+        subject.unexplained = error_summary(found);
+        std::ranges::move(known_results(found), std::back_inserter(subject.known));
+      }
     }
     return suspects;
   }

@@ -12,6 +12,16 @@ void ModelSearch::add(Observation observation) {
   observations_.push_back(std::move(observation));
 }
 
+int64_t ModelSearch::results_that_test(const Model& model) const {
+  if (!model.is_loose()) return results_;
+  int64_t count = 0;
+  for (const Observation& seen : observations_) {
+    Evaluator evaluator(seen.call, model);
+    for (int64_t i = 0; i < seen.actual.size(); ++i) count += evaluator.leaves_open(i) ? 0 : 1;
+  }
+  return count;
+}
+
 bool ModelSearch::explains(const Model& model) {
   for (auto at = witnesses_.begin(); at != witnesses_.end(); ++at) {
     const Observation& seen = observations_[at->observation];

@@ -16,6 +16,9 @@ class ModelSearch {
   void add(Observation observation);
   int64_t results() const { return results_; }
 
+  /// How many of the results the model could have rejected.
+  int64_t results_that_test(const Model& model) const;
+
   bool explains(const Model& model);
 
   /// The cheapest that does. Those near `base` are preferred.

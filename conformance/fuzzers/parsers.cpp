@@ -6,6 +6,7 @@
 #include "conformance/report/known.h"
 #include "conformance/report/report.h"
 #include "properties/generators/generate.h"
+#include "properties/generators/samples.h"
 #include "reference/case_file.h"
 #include "reference/contract.h"
 #include "reference/interpreter.h"
@@ -56,7 +57,7 @@ void try_contract(std::string_view text) {
   require_same(read_contract(document_of(contract_text(contract))).clauses == contract.clauses);
   for (const Cell& cell :
        {Cell{Op::cast, {Type::f32, Type::f16}}, Cell{Op::scaled_add, {Type::f16, Type::f16}}}) {
-    contract.terms_for(first_call(sample_case(cell, std::nullopt)));
+    contract.terms_for(first_call(sample_case(cell, {{2, 2}})));
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "reference/errors.h"
 #include "reference/evaluator.h"
+#include "reference/stretch.h"
 
 namespace tilecheck::conformance {
 
@@ -78,7 +79,9 @@ Mutant::Mutant(Backend& healthy, const Fault& fault)
 Outcome Mutant::run(const Case& program) {
   Outcome outcome = healthy_.run(program);
   const bool single = program.program.size() == 1 && computes_elements(program.program[0].op);
-  if (!single || outcome.status != Outcome::Status::ran || !fault_.reaches(cell_of(program)))
+  // The faults are ones of value and layout, which need no large case.
+  if (!single || is_stretched(program) || outcome.status != Outcome::Status::ran ||
+      !fault_.reaches(cell_of(program)))
     return outcome;
   const Call call = first_call(program);
   Scene scene(program, call, std::move(outcome.tensors));

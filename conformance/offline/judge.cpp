@@ -1,11 +1,14 @@
 #include "conformance/offline/judge.h"
 
+#include <fmt/format.h>
+
 namespace tilecheck::conformance {
 namespace {
 
 constexpr size_t kSamplesPerCell = 16;
 constexpr size_t kSampleBytes = size_t{1} << 15;
 constexpr int kOrderBitsForArrival = 24;
+const Sort kWrongValues{.about_values = true};
 
 /// Knows the answer to one case, or to none.
 class RecordedBackend final : public Backend {
@@ -31,39 +34,50 @@ size_t bytes_in(const Case& program) {
   return bytes;
 }
 
+Verdict verdict_on(const Answer& answer, const Contract& contract) {
+  RecordedBackend backend("", &answer);
+  return check(answer.single, backend, contract);
+}
+
+/// A failing answer is kept, to be judged again once its cause is known.
+TrialMaker maker_of(const Answer& answer) {
+  return [kept = std::make_shared<const Answer>(answer)] {
+    return Trial{kept->single, "", kept->source,
+                 [kept](Backend& /*backend*/, const Contract& contract) {
+                   return verdict_on(*kept, contract);
+                 }};
+  };
+}
+
 }  // namespace
 
 AnswerJudge::AnswerJudge(Options options, const std::string& name)
     : run_(std::move(options), "verify",
            [&name] { return std::make_unique<RecordedBackend>(name); }) {}
 
-Verdict AnswerJudge::verdict_on(const Answer& answer) {
-  RecordedBackend backend("", &answer);
-  return check(answer.single, backend, run_.contract());
-}
-
 void AnswerJudge::judge(const Answer& answer) {
-  Verdict verdict = verdict_on(answer);
+  const Verdict verdict = verdict_on(answer, run_.contract());
   const size_t bytes = bytes_in(answer.single);
   std::vector<Observation>& samples = samples_[cell_of(answer.single)];
   if (verdict.observation && samples.size() < kSamplesPerCell && bytes <= kSampleBytes) {
     samples.push_back(*verdict.observation);
   }
   const auto order = static_cast<int64_t>(bytes << kOrderBitsForArrival) + answers_++;
-  run_.campaign().record({.program = answer.single, .source = answer.source}, std::move(verdict),
-                         order, *run_.testbed().backends().front(), nullptr);
+  run_.campaign().record({.program = answer.single, .source = answer.source}, verdict, order,
+                         *run_.testbed().backends().front(),
+                         verdict.wrong.empty() ? nullptr : maker_of(answer));
 }
 
 void AnswerJudge::isolate_elements() {
   for (auto& [cell, result] : run_.campaign().results()) {
-    if (!result.failure) continue;
-    Failing& failing = result.failure->failing;
+    if (!result.failures.contains(kWrongValues)) continue;
+    Failing& failing = result.failures[kWrongValues].kept.value().failing;
     if (!failing.verdict.observation || failing.verdict.wrong.empty()) continue;
     const auto& [call, actual] = *failing.verdict.observation;
     const int64_t index = failing.verdict.wrong.front();
     Answer one{plain_case(elements_of(call, {index}))};
     one.outcome = outcome_with(one.single, Array::vector_of(actual.encoding, {actual.get(index)}));
-    failing = {one.single, verdict_on(one)};
+    failing = {one.single, verdict_on(one, run_.contract())};
   }
 }
 
@@ -71,8 +85,16 @@ int AnswerJudge::finish() {
   // A campaign keeps only wrong results. With no way to ask for more, a cause has to fit some
   // right ones too.
   for (auto& [cell, result] : run_.campaign().results()) {
+    const Tally& tally = result.tally;
+    if (tally.cases > 0 && !tally.declined.empty()) {
+      run_.record().holes.push_back(fmt::format("{} has results for only {} of its {} calls.",
+                                                cell.text(), tally.cases,
+                                                tally.cases + tally.unsupported));
+    }
+    if (!result.failures.contains(kWrongValues)) continue;
     int64_t order = INT64_MAX;
-    for (Observation& sample : samples_[cell]) result.evidence[order--] = {std::move(sample)};
+    for (Observation& sample : samples_[cell])
+      result.failures[kWrongValues].evidence[order--] = {std::move(sample)};
   }
   return run_.finish();
 }

@@ -24,8 +24,6 @@ class AnswerJudge {
   int finish();
 
  private:
-  Verdict verdict_on(const Answer& answer);
-
   Run run_;
   int64_t answers_ = 0;
   std::map<Cell, std::vector<Observation>> samples_;

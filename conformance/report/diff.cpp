@@ -9,8 +9,42 @@
 namespace tilecheck::conformance {
 namespace {
 
-std::optional<std::string> cause_of(const CellResult& result) {
-  return result.failure != nullptr ? std::optional(result.failure->cause) : std::nullopt;
+/// Each cause in a cell, with the failure that shows it or that it goes with.
+std::map<std::string, const FailureRecord*> causes_in(const CellResult& result) {
+  std::map<std::string, const FailureRecord*> causes;
+  for (const FailureRecord* failure : result.failures) causes.emplace(failure->cause, failure);
+  for (const FailureRecord* failure : result.failures) {
+    for (const std::string& cause : failure->also) causes.emplace(cause, failure);
+  }
+  return causes;
+}
+
+/// Two unexplained failures are alike only if the new one shows no new symptom.
+bool has_new_symptoms(const FailureRecord& then, const FailureRecord& now) {
+  return then.footprint && now.footprint &&
+         !std::ranges::includes(then.footprint->symptoms, now.footprint->symptoms);
+}
+
+void add_changes(const Cell& cell, const CellResult& then, const CellResult& now,
+                 Difference& difference) {
+  auto gone = causes_in(then);
+  std::vector<Change> fresh;
+  for (const auto& [cause, failure] : causes_in(now)) {
+    const auto old = gone.find(cause);
+    if (old != gone.end() && !has_new_symptoms(*old->second, *failure)) {
+      gone.erase(old);
+      ++difference.unchanged;
+    } else {
+      fresh.push_back({cell, std::nullopt, cause, then.was_run(), failure->replay});
+    }
+  }
+  // A cause that comes as another goes has taken its place.
+  for (Change& change : fresh) {
+    if (!gone.empty()) change.old_cause = gone.extract(gone.begin()).key();
+    (change.old_cause ? difference.changed : difference.added).push_back(change);
+  }
+  for (const auto& entry : gone)
+    difference.fixed.push_back({cell, entry.first, std::nullopt, true});
 }
 
 std::vector<std::string> comparison_caveats(const Record& old_record, const Record& new_record) {
@@ -72,19 +106,15 @@ Difference difference_of(const Record& old_record, const Record& new_record) {
   CellResults after = results_of(new_record);
   for (const auto& [cell, result] : before) after.try_emplace(cell);
   Difference difference{.caveats = comparison_caveats(old_record, new_record),
-                        .inconclusive = !new_record.complete || new_record.total().cases == 0};
+                        .inconclusive = !new_record.is_whole() || new_record.total().cases == 0};
   for (const auto& [cell, now] : after) {
     const CellResult& then = before[cell];
-    const Change change{cell, cause_of(then), cause_of(now), then.was_run(),
-                        now.failure != nullptr ? now.failure->replay : ""};
-    if (!now.was_run()) {
-      if (then.was_run()) difference.no_longer_tested.push_back(change);
-    } else if (change.old_cause == change.new_cause) {
-      difference.unchanged += change.new_cause ? 1 : 0;
-    } else if (!change.new_cause) {
-      difference.fixed.push_back(change);
-    } else {
-      (change.old_cause ? difference.changed : difference.added).push_back(change);
+    if (now.was_run()) {
+      add_changes(cell, then, now, difference);
+    } else if (then.was_run()) {
+      difference.no_longer_tested.push_back(
+          {cell, then.failure != nullptr ? std::optional(then.failure->cause) : std::nullopt,
+           std::nullopt, true});
     }
   }
   return difference;

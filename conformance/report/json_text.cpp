@@ -69,4 +69,27 @@ Cell read_cell(const Field& entry) {
   return cell;
 }
 
+Members footprint_members(const std::optional<Footprint>& footprint) {
+  if (!footprint) return {};
+  Members members{{"symptoms", json_list(texts_of(footprint->symptoms, json_string))}};
+  if (footprint->sizes != Sizes())
+    members.emplace_back("sizes", json_string(footprint->sizes.text()));
+  if (footprint->most_wrong != Sizes::kUnbounded)
+    members.emplace_back("most_wrong", std::to_string(footprint->most_wrong));
+  return members;
+}
+
+std::optional<Footprint> read_footprint(const Field& entry) {
+  const auto symptoms = entry.find("symptoms");
+  if (!symptoms) return std::nullopt;
+  Footprint footprint;
+  for (const Field& symptom : symptoms->one_or_many()) footprint.symptoms.insert(symptom.string());
+  if (const auto sizes = entry.find("sizes")) {
+    const std::string text = sizes->number_text();
+    footprint.sizes = sizes->located([&] { return Sizes::parse(text); });
+  }
+  if (const auto most = entry.find("most_wrong")) footprint.most_wrong = most->integer(0);
+  return footprint;
+}
+
 }  // namespace tilecheck::conformance

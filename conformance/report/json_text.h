@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "properties/cell.h"
+#include "conformance/record.h"
 #include "reference/json.h"
 
 namespace tilecheck::conformance {
@@ -47,5 +47,9 @@ reference::Op read_op(const reference::Field& field);
 
 /// Reads the keys `op` and `types`.
 properties::Cell read_cell(const reference::Field& entry);
+
+/// The keys `symptoms`, `sizes` and `most_wrong`, as far as they say anything.
+Members footprint_members(const std::optional<Footprint>& footprint);
+std::optional<Footprint> read_footprint(const reference::Field& entry);
 
 }  // namespace tilecheck::conformance

@@ -61,7 +61,9 @@ std::optional<Mark> mark_of(const CellResult& result) {
             std::string(status_text(result.status))};
   if (result.failure != nullptr) {
     mark.message = (result.failure->known ? "known failure: " : "") + result.failure->cause;
-    mark.detail = failure_text(*result.failure);
+    for (const FailureRecord* failure : result.failures)
+      mark.detail +=
+          (failure == result.failure ? "" : failure->cause + "\n") + failure_text(*failure);
   }
   return mark;
 }
@@ -91,7 +93,7 @@ std::string junit_xml(const Record& record) {
   for (const auto& [op, suite] : by_op) all.add_suite(name_of(op), suite);
 
   // Without this, a run that checked little or nothing would look green.
-  std::string_view fault = record.complete ? "" : "the run is incomplete";
+  std::string_view fault = record.is_whole() ? "" : "the run is incomplete";
   if (conclusion_of(record) == Conclusion::nothing_checked) fault = "nothing was checked";
   if (!fault.empty()) {
     Suite run;

@@ -18,20 +18,44 @@ KnownFailures read_known_failures(const Field& file) {
   file.allow_keys({"format", "note", "known"});
   KnownFailures known;
   for (const Field& entry : file.at("known").items()) {
-    entry.allow_keys({"op", "types", "cause", "note"});
-    known.emplace(read_cell(entry), entry.at("cause").string());
+    entry.allow_keys({"op", "types", "cause", "note", "symptoms", "sizes", "most_wrong"});
+    known.push_back({read_cell(entry), entry.at("cause").string(), read_footprint(entry)});
   }
   return known;
+}
+
+bool is_known(const KnownFailures& known, const Cell& cell, std::string_view cause,
+              const std::optional<Footprint>& footprint) {
+  if (cause.empty() || cause == kNotDiagnosed) return false;
+  const std::string text = valid_utf8(cause);
+  return std::ranges::any_of(known, [&](const KnownFailure& entry) {
+    return entry.cell == cell && entry.cause == text &&
+           (cause != kUnexplained ||
+            (entry.footprint && footprint && entry.footprint->covers(*footprint)));
+  });
 }
 
 void apply_known_failures(const KnownFailures& known, Record& record) {
   std::set<Cell> failing;
   for (FailureRecord& failure : record.failures) {
-    failure.known = known.contains({failure.finding.cell, valid_utf8(failure.cause)});
-    failing.insert(failure.finding.cell);
+    const Cell& cell = failure.finding.cell;
+    const auto is_listed = [&](const std::string& cause) {
+      return is_known(known, cell, cause, failure.footprint);
+    };
+    failure.known = (is_listed(failure.cause) || is_listed(failure.full_cause)) &&
+                    std::ranges::all_of(failure.also, is_listed);
+    failing.insert(cell);
+    const auto is_bare = [&](const KnownFailure& entry) {
+      return entry.cell == cell && entry.cause == failure.cause && !entry.footprint;
+    };
+    if (!failure.known && failure.cause == kUnexplained && std::ranges::any_of(known, is_bare))
+      failure.evidence +=
+          " Its known failure lists no symptoms, so it excuses nothing; write it again with "
+          "--write-known.";
   }
+  record.sort_failures();
   record.fixed.clear();
-  for (const auto& [cell, cause] : known) {
+  for (const auto& [cell, cause, footprint] : known) {
     const auto run = record.cells.find(cell);
     if (run != record.cells.end() && run->second.cases > 0 && !failing.contains(cell)) {
       record.fixed.push_back(fixed_prefix(cell) + cause);
@@ -41,9 +65,16 @@ void apply_known_failures(const KnownFailures& known, Record& record) {
 }
 
 std::string known_failures_text(const Record& record) {
-  const auto entries = texts_of(record.failures, [](const FailureRecord& failure) {
-    return cell_json(failure.finding.cell, {{"cause", json_string(failure.cause)}});
-  });
+  std::vector<std::string> entries;
+  const auto add = [&](const Cell& cell, const std::string& cause, Members more) {
+    more.insert(more.begin(), {"cause", json_string(cause)});
+    const std::string entry = cell_json(cell, more);
+    if (std::ranges::count(entries, entry) == 0) entries.push_back(entry);
+  };
+  for (const FailureRecord& failure : record.failures) {
+    add(failure.finding.cell, failure.cause, footprint_members(failure.footprint));
+    for (const std::string& cause : failure.also) add(failure.finding.cell, cause, {});
+  }
   return json_document({{"format", std::to_string(kKnownFormat)}, {"known", json_lines(entries)}});
 }
 

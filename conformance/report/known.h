@@ -1,22 +1,30 @@
 #pragma once
 
-#include <set>
 #include <string>
-#include <utility>
 
 #include "conformance/record.h"
 #include "reference/json.h"
 
 namespace tilecheck::conformance {
 
-/// Failures that are expected: each a cell and a cause, which must match to the letter.
-using KnownFailures = std::set<std::pair<Cell, std::string>>;
+/// A failure that is expected.
+struct KnownFailure {
+  Cell cell;
+  std::string cause;                   // It must match to the letter.
+  std::optional<Footprint> footprint;  // An unexplained failure excuses nothing without one.
+};
+using KnownFailures = std::vector<KnownFailure>;
+
+/// Whether the list has this cause in the cell. An unexplained failure must give its footprint.
+bool is_known(const KnownFailures& known, const Cell& cell, std::string_view cause,
+              const std::optional<Footprint>& footprint = std::nullopt);
 
 /// Throws InputError.
 KnownFailures read_known_failures(const reference::Field& file);
 
-/// Sets `known` on each failure, and lists in `fixed` the entries whose cells were run and passed.
-/// A cell that fails for another cause says nothing about the listed one, which that may hide.
+/// Marks the failures that are listed, and lists in `fixed` the entries whose cells were run and
+/// passed. A cell that fails for another cause says nothing about the listed one, which that may
+/// hide.
 void apply_known_failures(const KnownFailures& known, Record& record);
 
 /// A known-failures file that lists every failure of the record.

@@ -28,8 +28,9 @@ std::map<std::string, std::string> identity_of(const Record& record) {
       {"number of shards", std::to_string(record.shard.count)}};
   for (const auto& [name, value] : record.backend_versions) identity["version of " + name] = value;
   for (const auto& [name, value] : record.settings) identity["setting " + name] = value;
-  for (const auto& [cell, features] : record.support) {
-    identity["support for " + cell.text()] = "yes, with [" + joined(names_of(features), ",") + "]";
+  for (const auto& [cell, support] : record.support) {
+    identity["support for " + cell.text()] =
+        "yes, with [" + joined(names_of(support.features), ",") + "]" + support.limits.text();
   }
   return identity;
 }
@@ -68,6 +69,19 @@ std::map<int64_t, const Part*> one_for_each_shard(const std::vector<Part>& parts
                                joined(missing, ", ")));
 }
 
+/// One failure for two shards' with the same cause.
+FailureRecord combined(FailureRecord one, FailureRecord other) {
+  if (outranks(other, one)) std::swap(one, other);
+  one.also.merge(other.also);
+  if (one.footprint && other.footprint) {
+    Footprint& both = *one.footprint;
+    both.symptoms.merge(other.footprint->symptoms);
+    both.sizes = both.sizes | other.footprint->sizes;
+    both.most_wrong = std::max(both.most_wrong, other.footprint->most_wrong);
+  }
+  return one;
+}
+
 }  // namespace
 
 Record merge_parts(const std::vector<Part>& parts) {
@@ -76,7 +90,8 @@ Record merge_parts(const std::vector<Part>& parts) {
   whole.shard = {};
   whole.cells.clear();
   whole.failures.clear();
-  std::map<Cell, const FailureRecord*> kept;
+  whole.holes.clear();
+  std::map<std::tuple<Cell, std::string, bool>, FailureRecord> kept;
   std::set<std::string> fixed;
   std::set<std::string> cpus;
   for (const auto& [index, part] : shards) {
@@ -88,15 +103,20 @@ Record merge_parts(const std::vector<Part>& parts) {
     fixed.insert(record.fixed.begin(), record.fixed.end());
     for (const auto& [cell, tally] : record.cells) whole.cells[cell] += tally;
     for (const FailureRecord& failure : record.failures) {
-      const FailureRecord*& best = kept[failure.finding.cell];
-      if (best == nullptr || outranks(failure, *best)) best = &failure;
+      const auto [held, is_new] =
+          kept.try_emplace({failure.finding.cell, failure.cause, failure.known}, failure);
+      if (!is_new) held->second = combined(held->second, failure);
     }
+    std::ranges::copy(record.holes, std::back_inserter(whole.holes));
   }
   for (const auto& entry : kept) {
-    whole.failures.push_back(*entry.second);
+    whole.failures.push_back(entry.second);
     // One shard's pass means nothing if another failed there.
-    std::erase_if(fixed, [&](const auto& line) { return is_fixed_entry_of(entry.first, line); });
+    std::erase_if(fixed, [&](const auto& line) {
+      return is_fixed_entry_of(entry.second.finding.cell, line);
+    });
   }
+  whole.sort_failures();
   whole.fixed.assign(fixed.begin(), fixed.end());
   whole.cpu = joined({cpus.begin(), cpus.end()}, "; ");
   return whole;

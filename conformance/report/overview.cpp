@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "conformance/report/gaps.h"
 #include "conformance/report/json_text.h"
 #include "reference/op.h"
 
@@ -21,7 +22,7 @@ std::string types_pattern(const std::vector<Type>& types) {
 Conclusion conclusion_of(const Record& record) {
   if (record.exit_status() == 1) return Conclusion::fails;
   if (record.total().cases == 0) return Conclusion::nothing_checked;
-  if (!record.complete) return Conclusion::incomplete;
+  if (!record.is_whole()) return Conclusion::incomplete;
   return record.failures.empty() ? Conclusion::conforms : Conclusion::known_failures;
 }
 
@@ -30,8 +31,12 @@ std::string verdict_text(const Record& record, std::string_view backend) {
       {"{} conforms to {}", "{} conforms to {} apart from known failures",
        "{} showed no new failure under {}, but the run is incomplete",
        "Nothing was checked on {} under {}", "{} does not conform to {}"});
-  return fmt::format(fmt::runtime(kSentences[static_cast<size_t>(conclusion_of(record))]), backend,
-                     record.contract);
+  const Conclusion conclusion = conclusion_of(record);
+  const bool passes =
+      conclusion == Conclusion::conforms || conclusion == Conclusion::known_failures;
+  return fmt::format(fmt::runtime(kSentences[static_cast<size_t>(conclusion)]), backend,
+                     record.contract) +
+         (passes ? reservations_text(record) : "");
 }
 
 std::string failures_text(const Record& record) {
@@ -47,18 +52,34 @@ std::string failures_text(const Record& record) {
       ++causes;
     }
   }
-  const int64_t others = std::ssize(record.failures) - known;
-  if (others == 0) return known == 0 ? "" : counted(known, "known failure");
+  std::set<Cell> failing;
+  for (const FailureRecord& failure : record.failures) {
+    if (!failure.known) failing.insert(failure.finding.cell);
+  }
+  if (failing.empty()) return known == 0 ? "" : counted(known, "known failure");
   std::vector<std::string> parts;
   if (causes > 0) parts.push_back(counted(causes, "cause"));
   if (unexplained > 0) parts.push_back(grouped(unexplained) + " unexplained");
-  return fmt::format("{} ({}){}", counted(others, "failing combination"), joined(parts, ", "),
-                     known == 0 ? "" : " and " + grouped(known) + " known");
+  return fmt::format("{} ({}){}", counted(std::ssize(failing), "failing combination"),
+                     joined(parts, ", "), known == 0 ? "" : " and " + grouped(known) + " known");
 }
 
 std::vector<std::string> caveats_of(const Record& record) {
   std::vector<std::string> caveats;
-  if (!record.complete) {
+  for (const Op op : record.unchecked_ops()) {
+    const bool declined = std::ranges::none_of(
+        record.support, [op](const auto& entry) { return entry.first.op == op; });
+    const auto reasons = record.declined_cells.find(op);
+    caveats.push_back(fmt::format("{} was never checked: {}.", name_of(op),
+                                  !declined ? "the run judged none of its cases"
+                                  : reasons == record.declined_cells.end()
+                                      ? "the backend has no such kernel within the limits given"
+                                      : "the kernel declined every case that it was offered" +
+                                            quoted_reasons(reasons->second) +
+                                            "; say what it takes with --limits"));
+  }
+  for (const std::string& hole : record.holes) caveats.push_back(hole);
+  if (!record.complete && caveats.empty()) {
     caveats.emplace_back("Incomplete: the run was interrupted or gave up on some cases.");
   }
   if (record.shard.count > 1) {
@@ -70,9 +91,13 @@ std::vector<std::string> caveats_of(const Record& record) {
 
 CellResults results_of(const Record& record) {
   CellResults results;
+  const auto given = record.settings.find("limits");
+  const Limits limits = parse_limits(given == record.settings.end() ? "" : given->second);
   for (const Op op : record.ops) {
     for (const Cell& cell : cells_of(op)) {
-      const bool declined = !record.support.empty() && !record.support.contains(cell);
+      if (!limits.allows(cell.types)) continue;
+      const bool asked = !record.support.empty() || !record.required.empty();
+      const bool declined = asked && !record.support.contains(cell);
       results[cell].status = declined ? CellStatus::unsupported : CellStatus::not_tested;
     }
   }
@@ -80,15 +105,19 @@ CellResults results_of(const Record& record) {
   for (const auto& [cell, tally] : record.cells) {
     if (!regular.contains(cell.op)) regular[cell.op] = cells_of(cell.op);
     const bool is_regular = std::ranges::count(regular[cell.op], cell) > 0;
-    if (!is_regular && tally.cases == 0) continue;
+    if (!results.contains(cell) && tally.cases == 0) continue;
     CellResult& result = results[cell];
     result.is_regular = is_regular;
     result.tally = &tally;
-    if (tally.unsupported > 0) result.status = CellStatus::unsupported;
-    if (tally.cases > 0) result.status = tally.failed > 0 ? CellStatus::fail : CellStatus::pass;
+    if (tally.unsupported > 0 && tally.skipped.empty()) result.status = CellStatus::unsupported;
+    if (record.has_checked(cell) || (!is_regular && tally.cases > 0))
+      result.status = CellStatus::pass;
+    if (tally.failed > 0) result.status = CellStatus::fail;
   }
   for (const FailureRecord& failure : record.failures) {
     CellResult& result = results[failure.finding.cell];
+    result.failures.push_back(&failure);
+    if (result.failure != nullptr) continue;
     result.failure = &failure;
     result.status = failure.known ? CellStatus::known : CellStatus::fail;
   }
@@ -221,8 +250,11 @@ std::string place_text(const Finding& finding) {
 std::string failure_text(const FailureRecord& failure) {
   std::string text = finding_text(failure.finding);
   if (!text.ends_with('\n')) text += '\n';
-  return text + labelled("evidence", {failure.evidence}) + labelled("from", {failure.source}) +
-         labelled("saved as", {failure.file}) + labelled("replay", {failure.replay});
+  return text + labelled("evidence", {failure.evidence}) +
+         labelled("in full", {failure.full_cause}) +
+         labelled("also", {failure.also.begin(), failure.also.end()}) +
+         labelled("from", {failure.source}) + labelled("saved as", {failure.file}) +
+         labelled("replay", {failure.replay});
 }
 
 std::string grouped(int64_t number) {

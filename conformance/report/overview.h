@@ -39,7 +39,8 @@ inline std::string_view status_text(CellStatus status) {
 struct CellResult {
   CellStatus status = CellStatus::not_tested;
   const Tally* tally = nullptr;
-  const FailureRecord* failure = nullptr;
+  const FailureRecord* failure = nullptr;  // The first of `failures`.
+  std::vector<const FailureRecord*> failures;
   /// False for a cell that `cells_of` lacks, such as that of a program which must be refused.
   bool is_regular = true;
 

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "conformance/report/gaps.h"
 #include "conformance/report/json_text.h"
 #include "conformance/report/markup.h"
 #include "conformance/report/page_parts.h"
@@ -45,14 +46,12 @@ std::string shares_html(const CellResults& results) {
 
 std::string verdict_html(const Subject& subject, bool alone) {
   const Record& record = subject.record;
-  const Tally total = record.total();
   std::string html = fmt::format("<div class=\"verdict {0}\"><{1}>{2}</{1}>\n",
                                  kConclusionNames[static_cast<size_t>(conclusion_of(record))],
                                  alone ? "h1" : "h2", escaped(verdict_text(record, subject.label)));
   const std::string failures = failures_text(record);
-  html += fmt::format("<p class=\"lead\">{}. Checked {} and {}.</p>\n",
-                      failures.empty() ? "No failures" : failures, counted(total.cases, "case"),
-                      counted(total.elements, "element"));
+  html += fmt::format("<p class=\"lead\">{}. {}</p>\n", failures.empty() ? "No failures" : failures,
+                      scope_text(record));
   for (const std::string& caveat : caveats_of(record)) {
     html += "<p class=\"caveat\">" + escaped(caveat) + "</p>\n";
   }

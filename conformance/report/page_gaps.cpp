@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "conformance/report/gaps.h"
 #include "conformance/report/json_text.h"
+#include "conformance/report/markup.h"
 #include "conformance/report/page_parts.h"
 #include "reference/op.h"
 
@@ -48,24 +50,6 @@ std::string status_row(const Subject& subject, CellStatus status, std::string_vi
       subset_html(cells, all));
 }
 
-std::string feature_rows(const Support& support) {
-  std::map<Feature, std::vector<Cell>> meaningful;
-  std::map<Feature, std::vector<Cell>> lacking;
-  for (const auto& [cell, features] : support) {
-    for (const Feature feature : features_of(cell)) {
-      meaningful[feature].push_back(cell);
-      if (!features.has(feature)) lacking[feature].push_back(cell);
-    }
-  }
-  std::string rows;
-  for (const auto& [feature, cells] : lacking) {
-    rows += gap_row(
-        fmt::format("<code>{}</code> unsupported", kFeatureNames[static_cast<size_t>(feature)]), "",
-        subset_html(cells, meaningful[feature]));
-  }
-  return rows;
-}
-
 }  // namespace
 
 std::string gaps_html(const Subject& subject) {
@@ -75,19 +59,13 @@ std::string gaps_html(const Subject& subject) {
     const auto first = subject.results.lower_bound(Cell{op});
     return !computes_elements(op) || (first != subject.results.end() && first->first.op == op);
   });
-  std::vector<Cell> partly;
-  int64_t declined = 0;
-  for (const auto& [cell, tally] : record.cells) {
-    if (tally.cases == 0 || tally.unsupported == 0) continue;
-    partly.push_back(cell);
-    declined += tally.unsupported;
+  std::string others;
+  for (const Gap& gap : gaps_of(record)) {
+    if (gap.kind != "not reached") others += gap_row(gap.kind, "", escaped(gap.text));
   }
   const std::string rows =
       status_row(subject, CellStatus::unsupported, "The backend declined these.") +
-      status_row(subject, CellStatus::not_tested, "The run did not reach these.") +
-      feature_rows(record.support) +
-      gap_row(counted(declined, "case") + " declined", "Other cases with these types were run.",
-              partly.empty() ? "" : cells_html(partly)) +
+      status_row(subject, CellStatus::not_tested, "The run did not reach these.") + others +
       gap_row(counted(std::ssize(other_ops), "other op"), "These were not asked for.",
               ops_html(other_ops));
   if (rows.empty()) return "<p>Every op was run with every combination of types.</p>\n";

@@ -34,6 +34,42 @@ double read_real(const Field& field) {
 /// Far above any real run, and low enough that the sums over all cells cannot overflow.
 int64_t read_count(const Field& field) { return field.integer(0, int64_t{1} << 50); }
 
+/// For a key that is left out when it has nothing to say.
+template <typename Read>
+auto read_or_empty(const Field& object, std::string_view key, const Read& read) {
+  const std::optional<Field> field = object.find(key);
+  return field ? read(*field) : decltype(read(object)){};
+}
+
+std::vector<std::string> read_strings(const Field& list) { return read_each(list, read_string); }
+std::vector<Op> read_ops(const Field& list) { return read_each(list, read_op); }
+
+Reasons read_reasons(const Field& object) {
+  Reasons reasons;
+  for (const auto& [reason, count] : object.members()) reasons[reason] = read_count(count);
+  return reasons;
+}
+
+template <typename Read>
+auto read_by_op(const Field& report, std::string_view key, const Read& read) {
+  std::map<Op, decltype(read(report))> by_op;
+  for (const auto& member : read_or_empty(report, key, std::mem_fn(&Field::members)))
+    by_op[member.second.located([&] { return parse_op(member.first); })] = read(member.second);
+  return by_op;
+}
+
+Features read_features(const Field& list) {
+  Features features;
+  for (const Field& name : list.items())
+    features.add(static_cast<Feature>(name.one_of("feature", kFeatureNames)));
+  return features;
+}
+
+Limits read_limits(const Field& field) {
+  const std::string& text = field.string();
+  return field.located([&] { return parse_limits(text); });
+}
+
 Shown read_shown(const Field& field) {
   return {field.at("name").string(), field.at("bits").string(), field.at("value").string()};
 }
@@ -76,6 +112,10 @@ FailureRecord read_failure(const Field& field) {
   failure.replay = field.at("replay").string();
   failure.errors = read_each(field.at("errors"), read_error);
   failure.known = field.at("known").boolean();
+  failure.full_cause = read_or_empty(field, "full_cause", read_string);
+  for (const std::string& cause : read_or_empty(field, "also", read_strings))
+    failure.also.insert(cause);
+  failure.footprint = read_footprint(field);
   return failure;
 }
 
@@ -120,34 +160,37 @@ std::map<Cell, Tally> read_cells(const Field& report) {
   for (const Field& entry : report.at("cells").items()) {
     const Cell cell = read_cell(entry);
     if (cells.contains(cell)) entry.fail_with(cell.text() + " is listed twice");
-    cells[cell] = {read_count(entry.at("cases")), read_count(entry.at("failed")),
-                   read_count(entry.at("unsupported")), read_count(entry.at("elements")),
-                   coverage.read(entry.at("coverage"))};
+    cells[cell] = {read_count(entry.at("cases")),
+                   read_count(entry.at("failed")),
+                   read_count(entry.at("unsupported")),
+                   read_count(entry.at("elements")),
+                   coverage.read(entry.at("coverage")),
+                   read_or_empty(entry, "largest", read_count),
+                   read_or_empty(entry, "rows", read_count),
+                   read_or_empty(entry, "declined", read_reasons),
+                   read_or_empty(entry, "skipped", read_reasons)};
   }
   return cells;
 }
 
 std::vector<FailureRecord> read_failures(const Field& list) {
-  std::map<Cell, FailureRecord> by_cell;
-  for (const Field& entry : list.items()) {
-    const Cell cell = read_cell(entry);
-    if (by_cell.contains(cell)) entry.fail_with(cell.text() + " is listed twice");
-    by_cell[cell] = read_failure(entry);
-  }
   std::vector<FailureRecord> failures;
-  failures.reserve(by_cell.size());
-  for (auto& [cell, failure] : by_cell) failures.push_back(std::move(failure));
+  std::set<std::tuple<Cell, std::string, bool>> seen;
+  for (const Field& entry : list.items()) {
+    const FailureRecord& failure = failures.emplace_back(read_failure(entry));
+    if (!seen.emplace(failure.finding.cell, failure.cause, failure.known).second)
+      entry.fail_with(failure.finding.cell.text() + " is listed twice");
+  }
   return failures;
 }
 
 Support read_support(const Field& list) {
   Support support;
   for (const Field& entry : list.items()) {
-    Features features;
-    for (const Field& name : entry.at("features").items()) {
-      features.add(static_cast<Feature>(name.one_of("feature", kFeatureNames)));
-    }
-    for (const Field& cell : entry.at("cells").items()) support[read_cell(cell)] = features;
+    const CellSupport shared{read_features(entry.at("features")),
+                             read_or_empty(entry, "needs", read_features),
+                             read_or_empty(entry, "limits", read_limits)};
+    for (const Field& cell : entry.at("cells").items()) support[read_cell(cell)] = shared;
   }
   return support;
 }
@@ -170,14 +213,25 @@ Record read_record(const Field& report) {
   record.seconds = report.at("run").at("seconds").real();
   record.seed = report.at("seed").unsigned_integer();
   record.settings = read_string_map(report.at("settings"));
-  record.ops = read_each(report.at("ops"), read_op);
+  record.ops = read_ops(report.at("ops"));
   record.shard.count = report.at("shard").at("count").integer(1);
   record.shard.index = report.at("shard").at("index").integer(0, record.shard.count - 1);
   record.complete = report.at("complete").boolean();
   record.support = read_support(report.at("support"));
   record.cells = read_cells(report);
+  // The first release gave no reasons, and counted all that it did not judge as declined.
+  for (auto& [cell, tally] : record.cells) {
+    if (record.tilecheck_version == "0.1.0" && tally.unsupported > 0)
+      tally.declined[""] = tally.unsupported;
+  }
   record.failures = read_failures(report.at("failures"));
   record.fixed = read_each(report.at("fixed"), read_string);
+  record.required = read_or_empty(report, "required_ops", read_ops);
+  record.undeclared = read_by_op(report, "undeclared", read_strings);
+  record.declined_cells = read_by_op(report, "declined_combinations", read_reasons);
+  record.holes = read_or_empty(report, "holes", read_strings);
+  if (record.settings.contains("limits")) read_limits(report.at("settings").at("limits"));
+  record.sort_failures();
   return record;
 }
 

@@ -27,6 +27,9 @@ std::string report_html(std::span<const Record> records);
 
 std::string junit_xml(const Record& record);
 
+/// Removes the files of a report, so that an earlier run's cannot be taken for this one's.
+void remove_report(const std::filesystem::path& folder);
+
 /// Writes report.html, report.json and junit.xml.
 void write_report(const Record& record, const std::filesystem::path& folder);
 

@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "conformance/output.h"
+#include "conformance/report/gaps.h"
 #include "conformance/report/json_text.h"
 #include "conformance/report/overview.h"
 #include "conformance/report/report.h"
@@ -29,14 +32,20 @@ std::string group_text(const Record& record, const CauseGroup& group) {
 }
 
 std::string counts_text(const Record& record) {
-  const Tally total = record.total();
-  std::string text = fmt::format("Checked {} and {} in {:.1f} s", counted(total.cases, "case"),
-                                 counted(total.elements, "element"), record.seconds);
-  if (is_seeded(record)) {
-    text += fmt::format(", seed {}", record.seed);
+  return fmt::format("{} That took {:.1f} s{}.\n", scope_text(record), record.seconds,
+                     is_seeded(record) ? fmt::format(", with seed {}", record.seed) : "");
+}
+
+std::string gaps_text(const Record& record) {
+  std::map<std::string, std::vector<std::string>> by_kind;
+  for (const Gap& gap : gaps_of(record)) by_kind[gap.kind].push_back(gap.text);
+  std::string text = by_kind.empty() ? "" : "Not checked:\n";
+  for (const auto& [kind, lines] : by_kind) {
+    std::string_view label = kind;
+    for (const std::string& line : shortened(lines))
+      text += fmt::format("  {:<14}{}\n", std::exchange(label, ""), line);
   }
-  if (total.unsupported > 0) text += "; the backend declined " + grouped(total.unsupported);
-  return text + ".\n";
+  return text;
 }
 
 std::string coverage_text(const Record& record) {
@@ -60,7 +69,7 @@ std::string summary_text(const Record& record) {
     text += "FIXED: these known failures were not seen, though their op and types were run\n" +
             labelled("", shortened(record.fixed)) + "\n";
   }
-  text += counts_text(record) + coverage_text(record);
+  text += counts_text(record) + coverage_text(record) + gaps_text(record);
   for (const std::string& caveat : caveats_of(record)) text += caveat + "\n";
   text += verdict_text(record, record.backend);
   if (const std::string failures = failures_text(record); !failures.empty()) {

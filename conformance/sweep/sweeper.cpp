@@ -48,7 +48,7 @@ void Sweeper::suspect_in(Evaluator& evaluator, int64_t first, Bits at_first, int
 Sweeper::Result Sweeper::run(int64_t chunk, Backend& backend) {
   domain_.load(chunk, program_);
   Outcome outcome = backend.run(program_);
-  Result result{outcome.status};
+  Result result{{.status = outcome.status, .message = outcome.message}};
   if (outcome.status != Outcome::Status::ran) return result;
   for (size_t t = 0; t < program_.tensors.size(); ++t) {
     const Array& before = program_.tensors[t].array;
@@ -59,7 +59,7 @@ Sweeper::Result Sweeper::run(int64_t chunk, Backend& backend) {
 
   seen_.actual = std::move(outcome.tensors[written_]);
   swap_inputs();
-  const Model& model = terms_.models.front();
+  const Model& model = terms_.excused.empty() ? terms_.models.front() : terms_.excused.front();
   const int64_t block = model.out_of_range == Model::OutOfRange::wrap ? 1 : domain_.monotone_block;
   Evaluator evaluator(seen_.call, model);
   suspects_.clear();

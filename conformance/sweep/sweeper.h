@@ -13,11 +13,13 @@ class Sweeper {
   Sweeper(const Domain& domain, const Contract& contract);
 
   struct Result {
-    Outcome::Status status = Outcome::Status::ran;
+    Outcome outcome;  // Without its tensors.
     int64_t wrong = 0;
     bool inputs_changed = false;
 
-    bool passed() const { return status == Outcome::Status::ran && wrong == 0 && !inputs_changed; }
+    bool passed() const {
+      return outcome.status == Outcome::Status::ran && wrong == 0 && !inputs_changed;
+    }
   };
 
   Result run(int64_t chunk, Backend& backend);

@@ -31,7 +31,9 @@ Kernel kernel_of(const Model& model) {
 }
 
 Options options_for(const Cell& cell) {
-  return {.ops = {std::string(name_of(cell.op))}, .jobs = 1};
+  return {.ops = {std::string(name_of(cell.op))},
+          .jobs = 1,
+          .limits = {cell.op == Op::histogram ? "" : "elements=10000"}};
 }
 
 FailureRecord failure_of(const Cell& cell, const Kernel& kernel) {
@@ -96,11 +98,10 @@ TEST(Diagnosis, DoesNotLetAKnownCauseHideAnother) {
 
 /// Whether each accepts what the other gives, on directed cases that probing has not seen.
 bool agree_on_fresh_cases(const Cell& cell, const Model& planted, const Contract& probed) {
-  const Features features = full_support({cell.op}).at(cell);
+  const CellSupport support = full_support({cell.op}).at(cell);
   for (uint64_t turn = 0; turn < 60; ++turn) {
-    const Call call = first_call(
-        generate(cell, {.features = features, .turn = turn, .count = 300, .directed = true},
-                 1000000 + turn));
+    const Call call = first_call(generate(
+        cell, {.support = support, .turn = turn, .count = 300, .directed = true}, 1000000 + turn));
     const Terms terms = probed.terms_for(call);
     if (!rejected({call, Evaluator(call, planted).all()}, terms).empty()) return false;
     for (const Model& model : terms.models) {

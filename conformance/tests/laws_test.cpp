@@ -25,7 +25,7 @@ Backend& the_engine() {
 
 std::string complaint_about(const Case& program, Backend& backend) {
   const Verdict verdict = check(program, backend, {});
-  if (verdict.finding) return finding_text(*verdict.finding);
+  if (verdict.failed()) return finding_text(verdict.finding());
   return verdict.status == Verdict::Status::passed ? "" : "unsupported";
 }
 

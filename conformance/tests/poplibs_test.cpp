@@ -65,7 +65,7 @@ class PopLibs : public testing::Test {
     const Case program = read_case(Field::parse(dump(document), "scenario"));
     const Verdict verdict = check(program, *engine_, {});
     EXPECT_EQ(verdict.status, Verdict::Status::passed)
-        << (verdict.finding ? finding_text(*verdict.finding) : "");
+        << (verdict.failed() ? finding_text(verdict.finding()) : "");
     return engine_->run(program);
   }
 

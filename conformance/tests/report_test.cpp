@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <nlohmann/json.hpp>
 
 #include "conformance/output.h"
 #include "conformance/report/diff.h"
@@ -110,8 +111,11 @@ TEST_F(Report, ReadsFormatOneWhole) {
                           {{"plain", Layout::strided}, 1 << 4},
                           {{"plain", Layout::empty}, 0}};
   EXPECT_TRUE(record_.cells.at(cast(f32, f16)).coverage == coverage);
-  EXPECT_TRUE(record_.support.at({Op::scaled_add, {f16, f16}}).has(Feature::subtract));
-  EXPECT_EQ(record_json(record_), read_file(sample_path()));
+  EXPECT_TRUE(record_.support.at({Op::scaled_add, {f16, f16}}).features.has(Feature::subtract));
+  // Written again, it may gain keys, but loses and changes none.
+  for (const Json& change :
+       Json::diff(Json::parse(read_file(sample_path())), Json::parse(record_json(record_))))
+    EXPECT_EQ(change["op"], "add") << change;
 }
 
 TEST_F(Report, ReadsCoverageByTheReportsOwnNames) {
@@ -375,7 +379,7 @@ TEST_F(ReportInChromium, ShowsTheRunWithScriptsOff) {
                      "empty 33", "normal 66", "nan 33", "tie 33"}));
   expect_parts(page.at("text").string(),
                {"numpy 2.5.0", "Example CPU", "18446744073709551615", "cast f32 f16: truncates",
-                "tolerance unsupported", "1 combination not tested", "2 cases declined"});
+                "tolerance, overflow_nan", "1 combination not tested", "5 of 1,075 cases"});
 
   // By position: the first is half a ULP low, the middle one ULP high, and the last not finite.
   const Strings dots = strings_in(page.at("dots"));

@@ -42,6 +42,7 @@ std::vector<Kind> draw_kinds(Draw& draw, Layout layout, bool written) {
 
 Encoding Builder::encoding(Type type) {
   if (!is_scalable(type) || !has(Feature::scale)) return {type};
+  if (plan_.sample) return {type, 1};
   if (plan_.chained && encodings_.contains(type)) return encodings_[type];
   const int64_t scale = draw_.one_in(4) ? draw_.between(kMinScale, kMaxScale)
                                         : draw_.pick({0, 0, 0, 0, 1, -1, kMinScale, kMaxScale});
@@ -50,12 +51,7 @@ Encoding Builder::encoding(Type type) {
 
 Shape Builder::shape(int64_t min_rank) {
   if (plan_.chained && shape_ && std::ssize(*shape_) >= min_rank) return *shape_;
-  if (plan_.directed && min_rank <= 1) return {plan_.count};
-  if (plan_.layout == Layout::transposed) min_rank = 2;
-  if (plan_.layout == Layout::empty) min_rank = std::max<int64_t>(min_rank, 1);
-  Shape shape = draw_shape(draw_, plan_.count, min_rank);
-  if (plan_.layout == Layout::empty) shape[draw_.between(0, std::ssize(shape) - 1)] = 0;
-  return shape_.emplace(std::move(shape));
+  return shape_.emplace(plan_.shape ? *plan_.shape : draw_shape(draw_, plan_, min_rank));
 }
 
 /// A kernel may round to some other type on its way, whose midpoints are then the hard ones.
@@ -91,11 +87,17 @@ std::optional<View> Builder::existing(const std::vector<View>& views, Encoding e
 
 View Builder::place(const std::string& name, const Array& values, bool written) {
   std::vector<Kind> kinds;
-  if (!plan_.directed && is_featured(written)) kinds = draw_kinds(draw_, plan_.layout, written);
+  if (!plan_.stretched.empty()) {
+    if (plan_.layout == Layout::transposed && !written && values.shape == shape_)
+      kinds = {Kind::permute};
+  } else if (!plan_.directed && is_featured(written)) {
+    kinds = draw_kinds(draw_, plan_.layout, written);
+  }
   if (kinds.empty()) return add_tensor(case_, name, values);
   const bool stepped =
       plan_.layout == Layout::strided || (plan_.layout == Layout::chained && draw_.one_in(2));
-  View view = draw_view(draw_, case_, name, values.encoding, values.shape, kinds, stepped);
+  View view = draw_view(draw_, case_, name, values.encoding, values.shape, kinds,
+ {stepped, plan_.support.limits.alignment});
   write_through(view, values, case_);
   return view;
 }
@@ -152,6 +154,13 @@ View Builder::input(const std::string& name, const Array& values) {
 }
 
 View Builder::broadcast_input(const std::string& name, const Array& values) {
+  const bool cannot_broadcast = plan_.support.limits.contiguous || plan_.sample ||
+                                (!plan_.stretched.empty() && !plan_.support.takes_strides);
+  if (cannot_broadcast && values.shape != shape_ && values.size() == 1) {
+    Array repeated = Array::zeros(values.encoding, *shape_);
+    repeated.fill(values.get(0));
+    return input(name, repeated);
+  }
   const bool implicit =
       plan_.layout == Layout::broadcast ? draw_.one_in(2) : plan_.chained && draw_.one_in(4);
   if (!implicit) return input(name, values);
@@ -180,7 +189,10 @@ View Builder::scalar_tensor(const std::string& name, Type type, const Real& valu
 }
 
 void Builder::choose_overflow(Step& step) {
-  std::vector<std::string> modes{"ieee"};
+  std::vector<std::string> modes;
+  if (!needs(Feature::overflow_saturate_all) && !needs(Feature::overflow_nan) &&
+      !needs(Feature::overflow_saturate))
+    modes.emplace_back("ieee");
   if (has(Feature::overflow_saturate_all)) modes.emplace_back("saturate_all");
   if (has(Feature::overflow_nan)) modes.emplace_back("nan");
   if (has(Feature::overflow_saturate)) modes.emplace_back("saturate");

@@ -12,12 +12,16 @@ namespace tilecheck::properties {
 
 /// What a visit to a cell is to cover. The rest is drawn.
 struct Plan {
-  Features features;
+  CellSupport support;
   uint64_t turn = 0;  // Steps through the op's forms.
   Layout layout = Layout::contiguous;
   Texture texture = Texture::hard;
-  int64_t count = 1;       // About how many elements.
-  bool directed = false;   // Rank 1, if the op allows, with exactly `count` elements.
+  int64_t count = 1;  // About how many elements, if no shape is given.
+  std::optional<Shape> shape;
+  Shape stretched;         // If not empty, the shape is the core of this one.
+  bool directed = false;   // Without views; and of rank 1, if the op and the limits allow.
+  bool sample = false;     // Scalars and scales have the plainest types and values.
+  bool sized = false;      // It is there for its size, so no result may be left open.
   bool long_fill = false;  // A histogram should count past 2^24.
   bool first_visit = false;
   bool may_be_refused = false;
@@ -32,7 +36,12 @@ class Builder {
 
   Draw& draw() { return draw_; }
   const Plan& plan() const { return plan_; }
-  bool has(Feature feature) const { return plan_.features.has(feature); }
+  bool has(Feature feature) const { return plan_.support.features.has(feature); }
+  bool needs(Feature feature) const { return plan_.support.needed.has(feature); }
+  /// Whether this case is to use a feature that is either on or off.
+  bool uses(Feature feature) {
+    return has(feature) && (needs(feature) || cycle(std::vector{false, true}));
+  }
   Case& result() { return case_; }
 
   /// The option whose turn it is. Successive visits go through all combinations of the options
@@ -47,6 +56,8 @@ class Builder {
   /// The type, with a scale if it can have one.
   Encoding encoding(Type type);
   Shape shape(int64_t min_rank = 0);
+  /// What that shape will be stretched to, or else itself.
+  const Shape& full_shape() const { return plan_.stretched.empty() ? *shape_ : plan_.stretched; }
   /// Values of the plan's texture, hard to store in `target`.
   Array values(Encoding source, const Shape& shape, Encoding target);
 

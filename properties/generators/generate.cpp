@@ -5,18 +5,22 @@
 #include <algorithm>
 #include <charconv>
 
+#include "properties/fitting.h"
+#include "properties/generators/ladder.h"
 #include "properties/generators/machine.h"
 #include "properties/generators/ops/steps.h"
 #include "properties/generators/programs.h"
 #include "properties/generators/shapes.h"
+#include "reference/axes.h"
 #include "reference/errors.h"
 #include "reference/op.h"
+#include "reference/stretch.h"
 
 namespace tilecheck::properties {
 namespace {
 
 constexpr auto kKindNames =
-    std::to_array<std::string_view>({"single", "large", "program", "invalid"});
+    std::to_array<std::string_view>({"single", "large", "sized", "program", "invalid"});
 
 // Visits go round these, so that each form meets each layout before any repeats.
 constexpr std::array kLayouts{Layout::contiguous,   Layout::padded,     Layout::strided,
@@ -29,9 +33,40 @@ constexpr std::array kLayouts{Layout::contiguous,   Layout::padded,     Layout::
 constexpr uint64_t kLongVisit = 7;
 constexpr int64_t kPastShortLengths = 65536;
 
-Plan plan_single(const Recipe& recipe, Draw& draw) {
-  Plan plan{Features(recipe.scope), recipe.visit / kLayouts.size() + recipe.visit % kLayouts.size(),
+// Learned limits may be narrower than the truth, so one visit in this many ignores them.
+constexpr uint64_t kVisitsPerDoubt = 8;
+
+// Past these sizes a case is stretched from a core.
+constexpr int64_t kLargestPlainRung = 8200;
+constexpr int64_t kLargestPlainCase = 1 << 19;
+
+void set_shape(Plan& plan, const Shape& shape, Op op, int64_t largest_plain) {
+  plan.shape = shape;
+  if (element_count(shape, limits::kStretchedElements) <= largest_plain) return;
+  plan.shape = core_of(shape, op);
+  plan.stretched = shape;
+  if (plan.layout != Layout::transposed || !plan.support.takes_strides)
+    plan.layout = Layout::contiguous;
+}
+
+Plan plan_rung(const Recipe& recipe, const CellSupport& support, Draw& draw) {
+  const std::vector<Rung> ladder = ladder_of(recipe.cell.op, support);
+  const Rung rung = ladder.empty() ? Rung{} : ladder[recipe.visit % ladder.size()];
+  Plan plan{.support = support,
+            .turn = rung.is_huge() ? 0 : static_cast<uint64_t>(draw.between(0, 999)),
+            .layout = rung.transposed ? Layout::transposed : Layout::contiguous,
+            .texture = Texture::sparse,
+            .directed = !rung.transposed,
+            .sized = true};
+  set_shape(plan, rung.shape, recipe.cell.op, kLargestPlainRung);
+  return plan;
+}
+
+Plan plan_single(const Recipe& recipe, const CellSupport& support, Draw& draw) {
+  if (recipe.kind == Recipe::Kind::sized) return plan_rung(recipe, support, draw);
+  Plan plan{support, recipe.visit / kLayouts.size() + recipe.visit % kLayouts.size(),
             kLayouts[recipe.visit % kLayouts.size()]};
+  if (recipe.visit % kVisitsPerDoubt == kVisitsPerDoubt - 2) plan.support.limits = support.declared;
   const Type source = recipe.cell.types.front();
   if (recipe.visit == 0) {  // Values first: most faults need no particular layout.
     const bool every_code = recipe.cell.op == Op::cast && format_of(source).bits <= 16;
@@ -56,15 +91,17 @@ Plan plan_single(const Recipe& recipe, Draw& draw) {
   }
   if (recipe.cell.op == Op::histogram &&
       recipe.visit % 512 == (is_arithmetic(source) ? 100 : 300)) {
-    plan = {.features = plan.features, .turn = plan.turn, .directed = true, .long_fill = true};
+    plan.layout = Layout::contiguous;
+    plan.directed = plan.long_fill = true;
   }
   return plan;
 }
 
 Plan plan_program(Draw& draw, bool invalid) {
+  static const CellSupport everything{Features::all()};
   // Fusion needs plain operands, and a trap far from index 0 needs mostly ordinary values.
   return {
-      .features = Features::all(),
+      .support = everything,
       .layout = draw.one_in(2) ? Layout::contiguous : draw.pick(kLayouts),
       .texture = static_cast<Texture>(draw.weighted({3, 4, 2})),
       .count = !invalid && draw.one_in(16) ? draw_large_count(draw) / 4 : draw_small_count(draw),
@@ -72,28 +109,48 @@ Plan plan_program(Draw& draw, bool invalid) {
       .chained = true};
 }
 
-Case single_step(const Cell& cell, const Plan& plan, Draw& draw) {
-  Builder builder(draw, plan);
-  Step step = draw_step(cell, builder);
-  builder.result().program = {std::move(step)};
-  return std::move(builder.result());
+/// Gives each axis that lines up with one of the principal operand's its full length.
+void stretch(Case& single, const Shape& full) {
+  const Step& step = single.program.front();
+  const std::string_view principal = definition_of(step.op).principal().name;
+  for (const Dimension& dimension : dimensions_of(step, single.tensors)) {
+    const auto own = std::ranges::find(
+        dimension.axes, principal, [](const auto& axis) -> std::string_view { return axis.first; });
+    if (own == dimension.axes.end()) continue;
+    for (const auto& [name, axis] : dimension.axes) {
+      const View& view = step.view(name);
+      Tensor& tensor = single.tensors[view.tensor];
+      tensor.stretched = tensor.full_shape();
+      tensor.stretched[view.transforms.empty() ? axis : view.transforms[0].dims[axis]] =
+          full[own->second];
+    }
+  }
 }
 
-/// Sets values whose result the tolerance changes: it turns a scalar of 1 + 2^-12 into 1, and then
-/// y cancels x; or it turns one of 2^-26 into 0.
-void show_tolerance(Case& sample) {
-  Step& step = sample.program.front();
-  step.arguments["tolerance"] = Constant::of(2);
-  if (step.has("b")) step.arguments["b"] = Constant::parse("0x1.001p0");
-  for (Tensor& tensor : sample.tensors) {
-    const Real value = tensor.name == "scalar" ? Real::power_of_two(-26)
-                                               : Real::of(tensor.name == "x"   ? -1
-                                                          : tensor.name == "y" ? 1
-                                                                               : 256);
-    const Encoding encoding = tensor.array.encoding;
-    tensor.array.fill(is_float(encoding.type) ? to_float(value, encoding).bits
-                                              : wrap(value, encoding.type));
+Case single_step(const Cell& cell, Plan plan, Draw& draw, const Description* backend = nullptr) {
+  if (plan.long_fill) {
+    plan.texture = Texture::uniform;
+    plan.shape = fitted({kLargeElements + 3}, plan.support.limits, 0);
   }
+  if (plan.stretched.empty()) {
+    const int64_t least_rank = definition_of(cell.op).least_rank();
+    set_shape(plan, plan.shape ? *plan.shape : draw_shape(draw, plan, least_rank), cell.op,
+              plan.long_fill ? 2 * kLargeElements : kLargestPlainCase);
+  }
+  Builder builder(draw, plan);
+  Step step = draw_step(cell, builder);
+  Case single = std::move(builder.result());
+  single.program = {std::move(step)};
+  if (!plan.stretched.empty()) stretch(single, plan.stretched);
+  if (backend != nullptr) draw_machine(draw, *backend, single);
+  const Limits& limits = plan.support.limits;
+  if (limits == Limits{}) return single;
+  fit(single, limits);
+  if (plan.directed || is_within(single, limits)) return single;
+  // Some views cannot be aligned, or have values that cannot all be repaired.
+  plan.layout = Layout::contiguous;
+  plan.directed = true;
+  return single_step(cell, plan, draw, backend);
 }
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -159,76 +216,33 @@ Recipe Recipe::parse(std::string_view text) {
   return recipe;
 }
 
-Case generate(const Recipe& recipe, const Description& backend) {
+Case generate(const Recipe& recipe, const Description& backend, const CellSupport& support) {
   Draw draw(recipe.seed);
-  Case result;
   if (recipe.is_one_op()) {
-    result = single_step(recipe.cell, plan_single(recipe, draw), draw);
-    if (recipe.visit == 0) return result;
-  } else {
-    const bool invalid = recipe.kind == Recipe::Kind::invalid;
-    Builder builder(draw, plan_program(draw, invalid));
-    draw_program(recipe.cell, ops_in(recipe.scope), builder);
-    result = std::move(builder.result());
-    if (invalid) damage(draw, result);
+    CellSupport own = support;
+    own.features = Features(recipe.scope);
+    const Plan plan = plan_single(recipe, own, draw);
+    return single_step(recipe.cell, plan, draw, plan.first_visit ? nullptr : &backend);
   }
+  const bool invalid = recipe.kind == Recipe::Kind::invalid;
+  Builder builder(draw, plan_program(draw, invalid));
+  draw_program(recipe.cell, ops_in(recipe.scope), builder);
+  Case result = std::move(builder.result());
+  if (invalid) damage(draw, result);
   draw_machine(draw, backend, result);
   return result;
+}
+
+Case sized_case(const Cell& cell, const CellSupport& support, int64_t size) {
+  Plan plan{.support = support, .texture = Texture::ordinary, .directed = true, .sized = true};
+  set_shape(plan, fitted_length(cell.op, size, support.limits).value_or(Shape{}), cell.op,
+            kLargestPlainRung);
+  return generate(cell, plan, 1);
 }
 
 Case generate(const Cell& cell, const Plan& plan, uint64_t seed) {
   Draw draw(seed);
   return single_step(cell, plan, draw);
-}
-
-Case sample_case(const Cell& cell, std::optional<Feature> feature) {
-  Case sample =
-      generate(cell, {.texture = Texture::ordinary, .count = kPlainLength, .directed = true}, 1);
-  Step& step = sample.program.front();
-  auto& arguments = step.arguments;
-  const bool integer = is_integer(cell.types.front());
-  if (step.has("b")) arguments["b"] = Constant::of(2);
-  if (step.has("epsilon")) arguments["epsilon"] = Constant::of(1);
-  if (step.has("value")) arguments["value"] = Constant::of(1);
-  if (!feature) return sample;
-
-  switch (*feature) {
-    case Feature::x_minus_ax_plus_by:
-      arguments["form"] = std::string("x_minus_ax_plus_by");
-      [[fallthrough]];
-    case Feature::a:
-      arguments["a"] = Constant::of(3);
-      break;
-    case Feature::subtract:
-      arguments["form"] = std::string("subtract");
-      break;
-    case Feature::tensor_scalar:
-      arguments[step.has("b") ? "b" : "epsilon"] = View{sample.tensors.size()};
-      sample.tensors.push_back(
-          {"scalar", Array::zeros({integer ? cell.types.front() : Type::f32}, {})});
-      break;
-    case Feature::tolerance:
-      show_tolerance(sample);
-      break;
-    case Feature::overflow_nan:
-    case Feature::overflow_saturate:
-    case Feature::overflow_saturate_all:
-      arguments["overflow"] =
-          std::string(kFeatureNames[static_cast<size_t>(*feature)].substr(sizeof "overflow"));
-      break;
-    case Feature::scale:
-      for (Tensor& tensor : sample.tensors)
-        tensor.array.encoding.scale = is_scalable(tensor.array.type()) ? 1 : 0;
-      break;
-    case Feature::absolute:
-      arguments["absolute"] = true;
-      break;
-    case Feature::accumulate:
-      arguments["accumulate"] = true;
-      sample.tensors[step.view("out").tensor].array.fill(0);
-      break;
-  }
-  return sample;
 }
 
 }  // namespace tilecheck::properties

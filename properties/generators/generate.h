@@ -9,20 +9,16 @@
 namespace tilecheck::properties {
 
 /// Raise it whenever a seed would give another case.
-inline constexpr int kGeneratorVersion = 1;
+inline constexpr int kGeneratorVersion = 2;
 
-/// A multiple of the usual vector widths and unrollings. Probes and diagnosis share it, since some
-/// backends compile anew for each shape.
-inline constexpr int64_t kPlainLength = 384;
-
-/// All that a case is a function of, with the backend's instruction sets and thresholds.
+/// All that a case is a function of, with the backend's instruction sets, thresholds and limits.
 struct Recipe {
-  enum class Kind : uint8_t { single, large, program, invalid };
+  enum class Kind : uint8_t { single, large, sized, program, invalid };
 
   Cell cell;
   Kind kind = Kind::single;
   uint64_t scope = 0;  // For a single op the features allowed, else the ops allowed, as a mask.
-  uint64_t visit = 0;  // How many cases of this kind the cell has had.
+  uint64_t visit = 0;  // How many cases of this kind the cell has had; if sized, its rung.
   uint64_t seed = 0;
 
   /// The seed that `replay` takes.
@@ -32,16 +28,17 @@ struct Recipe {
   static Recipe parse(std::string_view text);
   static bool looks_like(std::string_view text);
 
-  bool is_one_op() const { return kind <= Kind::large; }
+  bool is_one_op() const { return kind != Kind::program && kind != Kind::invalid; }
   bool operator==(const Recipe&) const = default;
 };
 
-Case generate(const Recipe& recipe, const Description& backend);
+/// The features are the recipe's, and the rest of `support` is the backend's in that cell.
+Case generate(const Recipe& recipe, const Description& backend, const CellSupport& support = {});
+
+/// A plain case of about so many elements, as a rung of the ladder would have it.
+Case sized_case(const Cell& cell, const CellSupport& support, int64_t size);
 
 /// One op, as planned, on the default machine.
 Case generate(const Cell& cell, const Plan& plan, uint64_t seed);
-
-/// A small, ordinary case of one op, which needs just the feature given.
-Case sample_case(const Cell& cell, std::optional<Feature> feature);
 
 }  // namespace tilecheck::properties

@@ -1,5 +1,7 @@
 #include "properties/generators/machine.h"
 
+#include "reference/stretch.h"
+
 namespace tilecheck::properties {
 namespace {
 
@@ -29,14 +31,17 @@ void draw_machine(Draw& draw, const Description& backend, Case& program) {
   machine.threads = draw.pick({1, 1, 1, 2, 2, 3, 4, 7});
   const bool misaligned = draw.one_in(2);
   for (Tensor& tensor : program.tensors) {
-    tensor.mapping = draw_mapping(draw, tensor.array.size(), machine.tiles);
+    tensor.mapping = draw_mapping(draw, tensor.full_size(), machine.tiles);
     if (misaligned && !draw.one_in(4))
       tensor.misalignment = draw.log_uniform(64 / tensor.array.width() - 1);
   }
+  // Reading past the end is the commoner slip. A fence fixes the alignment, so some have none.
+  if (!misaligned || draw.one_in(4)) machine.fence = static_cast<Fence>(draw.weighted({1, 4, 2}));
   // Last, so that the rest of a case is the same on every backend.
   if (!backend.instruction_sets.empty())
     machine.instruction_set = draw.pick(backend.instruction_sets);
-  if (draw.one_in(3)) return;
+  // Low thresholds are there for small cases, and would make a large one crawl.
+  if (draw.one_in(3) || is_stretched(program)) return;
   for (const auto& [name, values] : backend.tunings) {
     if (!draw.one_in(3)) machine.tuning[name] = draw.pick(values);
   }

@@ -4,12 +4,35 @@
 #include <cmath>
 #include <numeric>
 
+#include "properties/fitting.h"
+
 namespace tilecheck::properties {
 namespace {
 
 int64_t beside(Draw& draw, int64_t boundary) {
   const int64_t offset = draw.one_in(4) ? draw.between(2, 63) : draw.pick({-1, 0, 0, 1});
   return boundary + offset;
+}
+
+/// It has about `count` elements; exactly that many at rank 1.
+Shape draw_free_shape(Draw& draw, int64_t count, int64_t min_rank) {
+  auto rank = static_cast<int64_t>(draw.weighted({count == 1 ? 6U : 0U, 12, 7, 3, 2, 1, 1}));
+  if (rank < min_rank) rank = min_rank + draw.pick({0, 0, 1, 2});
+  // Equal extents let a kernel take one axis for another and stay in bounds.
+  if (rank >= 2 && rank <= 4 && draw.one_in(4)) {
+    int64_t side = 1;
+    while (std::pow(side + 1, rank) <= static_cast<double>(count)) ++side;
+    return Shape(rank, side);
+  }
+  Shape shape;
+  for (int64_t left = rank; left > 1; --left) {
+    const int64_t extent = std::min(count, draw.one_in(3) ? int64_t{1} << draw.between(0, 6)
+                                                          : draw.log_uniform(left > 2 ? 15 : 300));
+    shape.push_back(extent);
+    count = (count + extent / 2) / extent;
+  }
+  if (rank > 0) shape.insert(shape.begin() + draw.between(0, rank - 1), count);
+  return shape;
 }
 
 }  // namespace
@@ -37,24 +60,28 @@ int64_t draw_large_count(Draw& draw) {
   return beside(draw, multiple << draw.between(13, multiple == 1 ? 18 : 16));
 }
 
-Shape draw_shape(Draw& draw, int64_t count, int64_t min_rank) {
-  auto rank = static_cast<int64_t>(draw.weighted({count == 1 ? 6U : 0U, 12, 7, 3, 2, 1, 1}));
-  if (rank < min_rank) rank = min_rank + draw.pick({0, 0, 1, 2});
-  // Equal extents let a kernel take one axis for another and stay in bounds.
-  if (rank >= 2 && rank <= 4 && draw.one_in(4)) {
-    int64_t side = 1;
-    while (std::pow(side + 1, rank) <= static_cast<double>(count)) ++side;
-    return Shape(rank, side);
+Shape draw_shape(Draw& draw, const Plan& plan, int64_t min_rank) {
+  const Limits& limits = plan.support.limits;
+  int64_t rank = std::max(min_rank, limits.ranks.fitted(0));
+  if (plan.layout == Layout::transposed) rank = std::max<int64_t>(rank, 2);
+  if (plan.layout == Layout::empty) rank = std::max<int64_t>(rank, 1);
+  const bool as_vector = plan.directed && min_rank <= 1;
+  Shape shape = as_vector ? Shape{plan.count} : draw_free_shape(draw, plan.count, rank);
+  if (plan.layout == Layout::empty) shape[draw.between(0, std::ssize(shape) - 1)] = 0;
+  if (limits.ranks == Sizes() && limits.axes.empty() && plan.count <= limits.elements / 2)
+    return shape;
+
+  // Most drawn extents lie below a fussy kernel's least, so fitting alone would give little else.
+  constexpr int64_t kLargestVaried = 1 << 16;
+  shape = fitted(shape, limits, min_rank).value_or(shape);
+  for (int64_t axis = 0; axis < std::ssize(shape) && !as_vector; ++axis) {
+    const Sizes sizes = limits.sizes_of(axis, std::ssize(shape));
+    const int64_t size = element_count(shape, limits::kStretchedElements);
+    if (sizes == Sizes() || size == 0 || size >= kLargestVaried || draw.one_in(2)) continue;
+    const int64_t longer = shape[axis] * draw.log_uniform(kLargestVaried / size);
+    shape[axis] = sizes.at_most(longer).value_or(shape[axis]);
   }
-  Shape shape;
-  for (int64_t left = rank; left > 1; --left) {
-    const int64_t extent = std::min(count, draw.one_in(3) ? int64_t{1} << draw.between(0, 6)
-                                                          : draw.log_uniform(left > 2 ? 15 : 300));
-    shape.push_back(extent);
-    count = (count + extent / 2) / extent;
-  }
-  if (rank > 0) shape.insert(shape.begin() + draw.between(0, rank - 1), count);
-  return shape;
+  return fitted(shape, limits, min_rank).value_or(shape);
 }
 
 Shape draw_reshaping(Draw& draw, const Shape& shape) {

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "properties/backend.h"
-#include "properties/generators/draw.h"
+#include "properties/generators/builder.h"
 
 namespace tilecheck::properties {
 
@@ -11,8 +10,8 @@ int64_t draw_small_count(Draw& draw);
 /// A count past the thresholds at which kernels block their work or share it among threads.
 int64_t draw_large_count(Draw& draw);
 
-/// A shape of rank `min_rank` to 6 with about `count` elements; exactly that many at rank 1.
-Shape draw_shape(Draw& draw, int64_t count, int64_t min_rank);
+/// A shape of rank `min_rank` to 6 that suits the plan's count, layout and limits.
+Shape draw_shape(Draw& draw, const Plan& plan, int64_t min_rank);
 
 /// Another shape with exactly as many elements.
 Shape draw_reshaping(Draw& draw, const Shape& shape);

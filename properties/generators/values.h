@@ -16,6 +16,7 @@ enum class Texture : uint8_t {
   ordinary,
   codes,    // Walks through every code; hard, for types of over 16 bits.
   uniform,  // One hard value throughout.
+  countable,  // Terms whose sum is exact in every order; ordinary, where nothing is summed.
 };
 
 /// Codes of a source type that are hard to store in a target type: its midpoints and their

@@ -20,13 +20,14 @@ constexpr int64_t kSlack = 300000;
 class ViewDrawer {
  public:
   ViewDrawer(Draw& draw, Case& within, const std::string& name, Encoding encoding, Shape shape,
-             bool stepped)
+             Slicing slicing)
       : draw_(draw),
         case_(within),
         name_(name),
         encoding_(encoding),
         shape_(std::move(shape)),
-        stepped_(stepped) {}
+        stepped_(slicing.stepped),
+ grain_(std::max<int64_t>(slicing.alignment / encoding.format().bytes(), 1)) {}
 
   View view(const std::vector<Kind>& kinds) && {
     std::vector<Transform> chain;
@@ -84,7 +85,7 @@ class ViewDrawer {
     int64_t& extent = shape_[t.axis];
     const int64_t most_padding =
         std::clamp<int64_t>(extent * (wide - 1) / t.step, 1, draw_.one_in(6) ? 5000 : 9);
-    t.begin = draw_.between(0, most_padding);
+    t.begin = (draw_.between(0, most_padding) + grain_ - 1) / grain_ * grain_;
     t.end =
         t.begin +
         (extent == 0 ? 0 : (extent - 1) * t.step + draw_.between(1, std::min<int64_t>(t.step, 3)));
@@ -127,7 +128,7 @@ class ViewDrawer {
       if (stepped_ && draw_.one_in(2))
         kinds = {draw_.pick({Kind::slice, Kind::reverse, Kind::permute})};
       t.others.push_back(
-          draw_view(draw_, case_, name_ + "_part", encoding_, part, kinds, stepped_));
+          draw_view(draw_, case_, name_ + "_part", encoding_, part, kinds, {stepped_}));
     }
     return t;
   }
@@ -138,6 +139,7 @@ class ViewDrawer {
   Encoding encoding_;
   Shape shape_;
   bool stepped_;
+  int64_t grain_;
 };
 
 }  // namespace
@@ -159,8 +161,8 @@ void write_through(const View& view, const Array& values, Case& within) {
 }
 
 View draw_view(Draw& draw, Case& within, const std::string& name, Encoding encoding,
-               const Shape& shape, const std::vector<Kind>& kinds, bool stepped) {
-  return ViewDrawer(draw, within, name, encoding, shape, stepped).view(kinds);
+               const Shape& shape, const std::vector<Kind>& kinds, Slicing slicing) {
+  return ViewDrawer(draw, within, name, encoding, shape, slicing).view(kinds);
 }
 
 Shape draw_broadcast_source(Draw& draw, Shape shape) {

@@ -5,6 +5,7 @@
 
 #include "properties/observation.h"
 #include "properties/shrink/passes.h"
+#include "reference/axes.h"
 
 namespace tilecheck::properties {
 namespace {
@@ -117,39 +118,6 @@ class Cutter {
   std::map<size_t, Cut> cuts_;
 };
 
-/// Operand axes that must keep their lengths in step.
-struct Dimension {
-  int64_t extent = 0;
-  std::vector<std::pair<std::string, int64_t>> axes;
-};
-
-/// Lines up operands from their last axes, as broadcasting does, but for the vectors of histogram
-/// and the bias ops.
-std::vector<Dimension> dimensions_of(const Step& step, const Cutter& cutter) {
-  std::map<int64_t, Dimension> by_key;
-  const bool biased = step.op == Op::add_bias || step.op == Op::bias_grad;
-  const auto x_rank = step.has("x") ? std::ssize(cutter.shape_of(step.view("x"))) : 0;
-  for (const auto& [name, argument] : step.arguments) {
-    const auto* view = std::get_if<View>(&argument);
-    if (view == nullptr) continue;
-    const Shape shape = cutter.shape_of(*view);
-    for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
-      int64_t key = axis - std::ssize(shape);
-      if (step.op == Op::histogram && name != "x") key = 0;
-      if (biased && shape.size() == 1) key = 1 - x_rank;
-      if (shape[axis] == 1 && key != 0) continue;
-      Dimension& dimension = by_key[key];
-      dimension.extent =
-          dimension.axes.empty() ? shape[axis] : std::min(dimension.extent, shape[axis]);
-      dimension.axes.emplace_back(name, axis);
-    }
-  }
-  std::vector<Dimension> dimensions;
-  for (auto& [key, dimension] : by_key) dimensions.push_back(std::move(dimension));
-  std::ranges::stable_sort(dimensions, std::greater(), &Dimension::extent);
-  return dimensions;
-}
-
 std::optional<Case> cut_from(const Case& program, const Dimension& dimension, int64_t begin,
                              int64_t end) {
   Cutter cutter(program);
@@ -202,7 +170,7 @@ bool shorter_axes(const Failing& failing, const Offer& offer) {
   const Step* step = only_op(program);
   if (step == nullptr || !has_valid_views(*step, program)) return false;
 
-  const std::vector<Dimension> dimensions = dimensions_of(*step, Cutter(program));
+  const std::vector<Dimension> dimensions = dimensions_of(*step, program.tensors);
   for (const Dimension& dimension : dimensions) {
     auto ranges = ranges_in(dimension.extent);
     if (!is_element_wise(step->op))

@@ -23,6 +23,8 @@ bool shorter_axes(const Failing& failing, const Offer& offer);
 bool fewer_terms(const Failing& failing, const Offer& offer);
 bool without_reshapes(const Failing& failing, const Offer& offer);
 bool less_padding(const Failing& failing, const Offer& offer);
+bool less_stretched(const Failing& failing, const Offer& offer);
+bool smaller_core(const Failing& failing, const Offer& offer);
 bool simpler_arguments(const Failing& failing, const Offer& offer);
 bool simpler_values(const Failing& failing, const Offer& offer);
 

@@ -6,6 +6,7 @@
 #include "properties/shrink/passes.h"
 #include "reference/errors.h"
 #include "reference/operands.h"
+#include "reference/stretch.h"
 
 namespace tilecheck::properties {
 namespace {
@@ -14,6 +15,9 @@ namespace {
 constexpr int64_t kBudget = 40'000'000;
 constexpr int64_t kCostOfACase = 20'000;
 constexpr int64_t kCostOfAHang = kBudget / 4;
+// A stretched element goes at the speed of memory, and even the largest case gets a few tries.
+constexpr int64_t kStretchedElementsPerCost = 200;
+constexpr int64_t kMostCostOfAStretchedCase = kBudget / 8;
 
 void renumber(View& view, const std::vector<size_t>& position) {
   view.tensor = position[view.tensor];
@@ -51,6 +55,8 @@ struct Size {
   int64_t links = 0;
   int64_t elements = 0;
   int64_t ranks = 0;
+  int64_t stretched_tensors = 0;
+  int64_t stored_elements = 0;
   int64_t settings = 0;
   int64_t varied_tensors = 0;
   int64_t digits = 0;
@@ -74,7 +80,8 @@ Size size_of(const Case& program) {
   Size size;
   const Machine& machine = program.machine;
   size.settings = (machine.tiles == Machine{}.tiles ? 0 : machine.tiles) + machine.threads +
-                  std::ssize(machine.tuning) + (machine.instruction_set.empty() ? 0 : 1);
+                  std::ssize(machine.tuning) + (machine.instruction_set.empty() ? 0 : 1) +
+ (machine.fence == Fence::none ? 0 : 1);
   for_each_step(program.program, [&](const Step& step) {
     ++size.steps;
     size.settings += std::ssize(step.arguments);
@@ -89,7 +96,9 @@ Size size_of(const Case& program) {
   });
   for (const Tensor& tensor : program.tensors) {
     const Array& array = tensor.array;
-    size.elements += array.size();
+    size.elements += tensor.full_size();
+    size.stretched_tensors += tensor.stretched.empty() ? 0 : 1;
+    size.stored_elements += array.size();
     for (const int64_t extent : array.shape) size.ranks += 1 + (array.size() == 0 ? extent : 0);
     size.settings += 1 + (tensor.constant ? 1 : 0) + tensor.misalignment +
                      (array.encoding.scale != 0 ? 1 : 0) +
@@ -129,34 +138,40 @@ class Shrinker {
     drop_unused_tensors(candidate);
     const Size size = size_of(candidate);
     if (size >= size_) return false;
+    const bool stretched = size.stretched_tensors > 0;
+    if (stretched && std::ranges::count(refused_, candidate) > 0) return false;
     Verdict verdict;
     try {
+      validate_stretching(candidate);
       verdict = checker_(candidate);
     } catch (const InputError&) {
       return false;  // The candidate is past a limit.
     }
-    // Very long cases are fills, which cost far less for each element.
-    budget_ -=
-        verdict.hung ? kCostOfAHang : kCostOfACase + std::min(size.elements / 4, kBudget / 60);
-    if (!verdict.finding || !is_same_fault(*verdict.finding)) return spent();
+    // Very long cases that are not stretched are fills, which cost far less for each element.
+    const int64_t cost =
+        stretched ? std::min(size.elements / kStretchedElementsPerCost, kMostCostOfAStretchedCase)
+                  : std::min(size.elements / 4, kBudget / 60);
+    budget_ -= verdict.hung ? kCostOfAHang : kCostOfACase + cost;
+    if (!verdict.failed() || !is_same_fault(verdict.finding())) {
+      if (stretched) refused_.push_back(std::move(candidate));
+      return spent();
+    }
     taken_ = {std::move(candidate), std::move(verdict)};
     size_ = size;
     return true;
   }
 
   bool is_same_fault(const Finding& found) const {
-    const Finding& original = best_.verdict.finding.value();
-    const auto headline = [](const Finding& f) {
-      return f.message.substr(0, f.message.find('\n'));
-    };
+    const Finding& original = best_.verdict.finding();
     if (only_op(best_.program) != nullptr && found.cell != original.cell) return false;
     if (original.law <= Law::counts_add_up)
       return found.law <= Law::counts_add_up || size_.steps > 1;
-    return found.law == original.law && headline(found) == headline(original);
+    return found.law == original.law && found.headline() == original.headline();
   }
 
   Failing best_;
   std::optional<Failing> taken_;
+  std::vector<Case> refused_;  // Stretched cases, which are too dear to try twice.
   Size size_;
   const Checker& checker_;
   std::function<bool()> stop_;
@@ -186,6 +201,11 @@ Failing shrink_steps(Failing failing, const Checker& checker) {
 }
 
 Failing shrink(Failing failing, const Checker& checker, const std::function<bool()>& stop) {
+  if (is_stretched(failing.program)) {
+    failing = Shrinker(std::move(failing), checker, stop)
+                  .run({less_stretched, smaller_core, plainer_machine, simpler_arguments, simpler_values});
+    if (is_stretched(failing.program)) return failing;
+  }
   return Shrinker(std::move(failing), checker, stop)
       .run({fewer_steps, one_element, shorter_axes, plainer_views, without_reshapes,
             plainer_machine, shorter_axes, fewer_terms, less_padding, simpler_arguments,

@@ -85,7 +85,7 @@ bool plainer_machine(const Failing& failing, const Offer& offer) {
     return offer(std::move(candidate));
   };
   const auto plain_tensors = [](Case& c) {
-    for (Tensor& tensor : c.tensors) tensor = {tensor.name, std::move(tensor.array)};
+    for (Tensor& tensor : c.tensors) tensor = {.name = tensor.name, .array = std::move(tensor.array), .stretched = tensor.stretched};
   };
   const auto no_scales = [](Case& c) {
     for (Tensor& tensor : c.tensors) tensor.array.encoding.scale = 0;
@@ -93,6 +93,7 @@ bool plainer_machine(const Failing& failing, const Offer& offer) {
   if (changed([&](Case& c) { plain_tensors(c), c.machine = {}; }) || changed(plain_tensors) ||
       changed(no_scales) || changed([](Case& c) { c.machine.tiles = Machine{}.tiles; }) ||
       changed([](Case& c) { c.machine.tiles = (c.machine.tiles + 1) / 2; }) ||
+      changed([](Case& c) { c.machine.fence = Fence::none; }) ||
       changed([](Case& c) { c.machine.threads = 1; }) ||
       changed([](Case& c) { c.machine.threads = 2; }) ||
       changed([](Case& c) { c.machine.instruction_set.clear(); })) {

@@ -40,7 +40,7 @@ std::optional<Law> law_broken(const std::string& steps, size_t tensor, int64_t i
                               const Contract& contract = {}) {
   Tampered backend([=](Outcome& outcome) { outcome.tensors[tensor].set(index, code); });
   const Verdict verdict = check(program_of(steps), backend, contract);
-  return verdict.finding ? std::optional(verdict.finding->law) : std::nullopt;
+  return verdict.failed() ? std::optional(verdict.finding().law) : std::nullopt;
 }
 
 TEST(Check, OnlyAComputedNanMayBeAnyNan) {
@@ -60,10 +60,9 @@ TEST(Check, NamesTheLawThatIsBroken) {
       law_broken(R"({"op": "histogram", "x": "x", "levels": "levels", "out": "counts"})", 3, 1, 2),
       Law::counts_add_up);
   Tampered lenient([](Outcome& outcome) { outcome = {Outcome::Status::ran, outcome.tensors}; });
-  EXPECT_EQ(check(program_of(R"({"op": "cast", "x": "x", "out": "out"})"), lenient, {})
-                .finding.value()
-                .law,
-            Law::same_refusals);
+  EXPECT_EQ(
+      check(program_of(R"({"op": "cast", "x": "x", "out": "out"})"), lenient, {}).finding().law,
+      Law::same_refusals);
 }
 
 TEST(Check, NoPresetOrUlpBoundHidesAStructuralFault) {
@@ -76,6 +75,17 @@ TEST(Check, NoPresetOrUlpBoundHidesAStructuralFault) {
   EXPECT_EQ(law_broken(into_three("cast"), 1, 0, 0x7f7fffff, loose), Law::agrees);
 }
 
+TEST(Check, AStrayWriteDoesNotHideAWrongResult) {
+  Tampered both([](Outcome& outcome) {
+    outcome.tensors[1].set(1, 0);
+    outcome.tensors[1].set(3, 1);
+  });
+  const Verdict verdict = check(program_of(into_three("cast")), both, {});
+  ASSERT_EQ(verdict.findings.size(), 2U);
+  EXPECT_EQ(verdict.findings[0].law, Law::touches_only_output);
+  EXPECT_EQ(verdict.findings[1].law, Law::agrees);
+}
+
 TEST(Check, LayoutIndependenceIsAClause) {
   const Case ties = read_case(Field::parse(
       R"({"tensors": {"x": {"type": "f32", "values": [2049, 2049]}, "out": {"type": "f16", "shape": [2]}},
@@ -83,7 +93,7 @@ TEST(Check, LayoutIndependenceIsAClause) {
       "text"));
   Tampered last_rounds_away([](Outcome& outcome) { outcome.tensors[1].set(1, 0x6801); });
   Contract either{.clauses = {{.allow = {{}, choices_of({.rounding = Rounding::nearest_away})}}}};
-  EXPECT_EQ(check(ties, last_rounds_away, either).finding.value().law, Law::layout_independent);
+  EXPECT_EQ(check(ties, last_rounds_away, either).finding().law, Law::layout_independent);
   either.clauses[0].layout_independent = false;
   EXPECT_FALSE(check(ties, last_rounds_away, either).failed());
 }
@@ -102,7 +112,7 @@ TEST(Check, ABackendOfSingleOpsIsJudgedStepByStep) {
                 .status,
             Verdict::Status::passed);
   EXPECT_EQ(check(program_of(R"({"op": "cast", "x": "x", "out": "out"})"), right, {}).status,
-            Verdict::Status::unsupported);
+            Verdict::Status::not_offered);
 }
 
 TEST(Shrink, CutsAProgramDownToItsGuiltyStepAndElement) {

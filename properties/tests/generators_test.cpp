@@ -3,10 +3,11 @@
 #include <boost/crc.hpp>
 #include <set>
 
-#include "properties/reference_backend.h"
+#include "properties/check.h"
 #include "properties/schedule.h"
 #include "properties/shrink/passes.h"
 #include "reference/case_file.h"
+#include "reference/stretch.h"
 
 namespace tilecheck::properties {
 namespace {
@@ -21,7 +22,7 @@ TEST(Seeds, ReadBackAndAreRefusedFromAnotherGenerator) {
     EXPECT_EQ(Recipe::parse(whole_schedule().at(i).text()), whole_schedule().at(i));
   EXPECT_THAT([] { Recipe::parse("g0:cast,f32,f16:single:0:0:1"); },
               testing::ThrowsMessage<InputError>(testing::HasSubstr("generator version")));
-  EXPECT_THROW(Recipe::parse("g1:divide,i8,i8:single:0:0:1"), InputError);
+  EXPECT_THROW(Recipe::parse("g2:divide,i8,i8:single:0:0:1"), InputError);
 }
 
 TEST(Seeds, MeanWhatTheyDidInThisGeneratorVersion) {
@@ -36,7 +37,7 @@ TEST(Seeds, MeanWhatTheyDidInThisGeneratorVersion) {
     }
   }
   // A pin, not an expectation. When the generators change, raise kGeneratorVersion and pin again.
-  EXPECT_EQ(std::pair(kGeneratorVersion, digest.checksum()), std::pair(1, 3653048097U));
+  EXPECT_EQ(std::pair(kGeneratorVersion, digest.checksum()), std::pair(2, 4073738031U));
 }
 
 TEST(Generators, SingleOpsAreValidAndStayInTheirCell) {
@@ -44,6 +45,7 @@ TEST(Generators, SingleOpsAreValidAndStayInTheirCell) {
     const Recipe recipe = whole_schedule().at(i);
     if (!recipe.is_one_op()) continue;
     const Case program = generate(recipe, {});
+    validate_stretching(program);
     const Execution execution = execute(program);
     ASSERT_FALSE(execution.refusal) << recipe.text() << ": " << execution.refusal.value().what();
     ASSERT_TRUE(cell_of(program) == recipe.cell) << recipe.text();
@@ -69,7 +71,7 @@ TEST(Generators, ProgramsBreakEveryRule) {
 
 TEST(Generators, VisitEveryFormInEveryLayoutWithEveryClassOfValue) {
   const Cell cell{Op::cast, {Type::f32, Type::f16}};
-  const Schedule schedule({{cell, Features::all()}}, false, 1);
+  const Schedule schedule({{cell, {Features::all()}}}, false, 1);
   Coverage coverage;
   for (int64_t i = 0; i < 400; ++i) {
     const Case program = generate(schedule.at(i), {});
@@ -86,36 +88,6 @@ TEST(Generators, VisitEveryFormInEveryLayoutWithEveryClassOfValue) {
     }
   }
   EXPECT_EQ(classes, (1U << kValueClassNames.size()) - 1);
-}
-
-/// Takes one op at a time, and of scaled_add only f32 with no `a`.
-class Picky : public ReferenceBackend {
- public:
-  Picky() : ReferenceBackend(exact_kernel, false) {}
-  Outcome run(const Case& program) override {
-    const Step& step = program.program[0];
-    const bool takes = cell_of(program) == Cell{Op::scaled_add, {Type::f32, Type::f16}} &&
-                       !step.has("a") && !needs_tolerance(program);
-    return takes ? ReferenceBackend::run(program) : Outcome{Outcome::Status::unsupported};
-  }
-};
-
-TEST(Support, GeneratorsDrawOnlyWhatWasProbed) {
-  Picky backend;
-  const Support support = probe_support(std::vector<Backend*>{&backend}, all_ops());
-  ASSERT_EQ(support.size(), 1U);
-  EXPECT_TRUE(support.begin()->second.has(Feature::subtract));
-  EXPECT_FALSE(support.begin()->second.has(Feature::a));
-  const Schedule schedule(support, false, 1);
-  for (int64_t i = 0; i < 100; ++i)
-    EXPECT_EQ(check(generate(schedule.at(i), {}), backend, {}).status, Verdict::Status::passed);
-}
-
-TEST(Support, EachToleranceProbeNeedsATolerance) {
-  for (const auto& [cell, features] : full_support(all_ops())) {
-    if (!features.has(Feature::tolerance)) continue;
-    EXPECT_TRUE(needs_tolerance(sample_case(cell, Feature::tolerance))) << cell.text();
-  }
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // add_bias and bias_grad.
 #include "reference/ops/definitions.h"
+#include "reference/summation.h"
 
 namespace tilecheck::reference::ops {
 namespace {
@@ -27,52 +28,38 @@ Element bind_add_bias(const Call& call, Arithmetic& m) {
   };
 }
 
-/// Allows what summing n terms at a precision can give in any order: each of the n - 1 additions
-/// is off by at most one unit in the last place of the sum of magnitudes, or by a flushed
-/// subnormal.
-void allow_any_order(const Real& sum, const Real& magnitudes, int64_t n, const Format& format,
-                     Arithmetic& m) {
-  Latitude& latitude = m.latitude();
-  if (!(magnitudes < Real::power_of_two(format.max_exponent()))) {
-    latitude.anything = true;  // Some order may overflow.
-    return;
-  }
-  Real each = magnitudes * Real::power_of_two(-format.fraction_bits);
-  if (m.model().flush_results != Flush::none)
-    each = each + Real::power_of_two(format_of(Type::f32).min_exponent());
-  const Real error = Real::of(n - 1) * each;
-  latitude.interval = {sum - error, sum + error};
+Shape without_channels(Shape shape) {
+  shape.erase(shape.begin() + 1);
+  return shape;
 }
 
 Element bind_bias_grad(const Call& call, Arithmetic& m) {
   const Array& x = call.input("x");
-  return [&m, &x, inner = row_major_strides(x.shape)[1]](int64_t channel) {
-    const bool any_order = m.model().sum_order == Model::SumOrder::any;
-    const Precision steps = any_order ? Precision::exact : m.model().steps;
+  return [&m, &x, full = call.full_shape("x"),
+          inner = row_major_strides(x.shape)[1]](int64_t channel) {
+    Addends addends{{}, without_channels(x.shape), without_channels(full)};
     const int64_t n = x.size() / x.shape[1];
-    Real sum = Real::zero(n > 0);
-    Real finite_magnitudes;
-    for (int64_t k = 0; k < n; ++k) {
-      const Real term = m.read(x, (k / inner * x.shape[1] + channel) * inner + k % inner);
-      sum = m.round(sum + term, steps, "running sum");
-      if (any_order && term.is_finite()) finite_magnitudes = finite_magnitudes + abs(term);
-    }
-    const Bits code = m.store(sum, channel);
-    if (any_order && n > 1 && !sum.is_nan()) {
-      const Type type = m.type_of(m.model().steps).value_or(Type::f32);
-      allow_any_order(sum, finite_magnitudes, n, format_of(type), m);
-    }
-    return code;
+    addends.terms.reserve(n);
+    for (int64_t k = 0; k < n; ++k)
+      addends.terms.push_back(m.read(x, (k / inner * x.shape[1] + channel) * inner + k % inner));
+    return m.store(sum_of(addends, m), channel);
   };
+}
+
+Parameter batched(std::string_view name, Role role) {
+  return {.name = name, .role = role, .axes = {"batch", "channel", "..."}};
+}
+
+Parameter per_channel(std::string_view name, Role role) {
+  return {.name = name, .role = role, .axes = {"channel"}};
 }
 
 }  // namespace
 
 OpDefinition add_bias() {
   return {.name = "add_bias",
-          .parameters = {{"x", Role::element},
-                         {"bias", Role::whole},
-                         {"out", Role::output},
+          .parameters = {batched("x", Role::element),
+                         per_channel("bias", Role::whole), batched("out", Role::output),
                          overflow_parameter()},
           .typed = {"x"},
           .policies = with_rounding_policies({}),
@@ -83,7 +70,7 @@ OpDefinition add_bias() {
 
 OpDefinition bias_grad() {
   return {.name = "bias_grad",
-          .parameters = {{"x", Role::whole}, {"out", Role::output}, overflow_parameter()},
+          .parameters = {batched("x", Role::whole), per_channel("out", Role::output), overflow_parameter()},
           .typed = {"x"},
           .policies = with_rounding_policies({"steps", "sum_order"}),
           .validate = validate_bias_grad,

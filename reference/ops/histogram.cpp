@@ -5,6 +5,7 @@
 #include "reference/number_text.h"
 #include "reference/ops/definitions.h"
 #include "reference/refusal.h"
+#include "reference/stretch.h"
 
 namespace tilecheck::reference::ops {
 namespace {
@@ -50,11 +51,15 @@ std::vector<int64_t> count(const Call& call, Arithmetic& m) {
   const std::vector<Real> levels = ordered_levels(call.input("levels"), m);
   const bool absolute = call.step.flag("absolute");
   std::vector<int64_t> counts(levels.size() + 2);
+  const Shape& full = call.full_shape("x");
+  const bool stretched = full != x.shape;
   // Runs of one code are binned once, which keeps very long fills cheap.
   for (int64_t begin = 0, end = 0, size = x.size(); begin < size; begin = end) {
-    while (end < size && x.get(end) == x.get(begin)) ++end;
+    int64_t run = 0;
+    for (; end < size && x.get(end) == x.get(begin); ++end)
+      run += stretched ? repeats_of(end, x.shape, full) : 1;
     const Real v = m.read(x, begin);
-    counts[bin_of(absolute ? abs(v) : v, levels, m.model())] += end - begin;
+    counts[bin_of(absolute ? abs(v) : v, levels, m.model())] += run;
   }
   counts.pop_back();
   if (const auto counter = m.type_of(m.model().counter)) {
@@ -86,8 +91,8 @@ Element bind_histogram(const Call& call, Arithmetic& m) {
 OpDefinition histogram() {
   return {.name = "histogram",
           .parameters = {{"x", Role::whole},
-                         {.name = "levels", .role = Role::whole, .can_stretch = false},
-                         {"out", Role::updated},
+                         {.name = "levels", .role = Role::whole, .axes = {"bin"}, .can_stretch = false},
+                         {.name = "out", .role = Role::updated, .axes = {"bin"}},
                          {"absolute", Role::flag, true, false},
                          {"accumulate", Role::flag, true, false}},
           .typed = {"x", "out"},

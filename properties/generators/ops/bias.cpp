@@ -1,4 +1,5 @@
 #include "properties/generators/ops/steps.h"
+#include "properties/generators/sums.h"
 
 namespace tilecheck::properties::steps {
 namespace {
@@ -23,23 +24,30 @@ Step draw_add_bias(const Cell& cell, Builder& b) {
   return step;
 }
 
+/// A long sum of hard values is nearly always NaN, or else its largest term. So these are mostly
+/// finite, and often the last rows undo the first, all but a few terms.
+Array hard_terms(Encoding encoding, const Shape& shape, Builder& b) {
+  const Format& format = encoding.format();
+  Array x = b.values(encoding, shape, encoding);
+  if (b.plan().texture == Texture::uniform || b.draw().one_in(4)) return x;
+  const int64_t row = shape[1] * row_major_strides(shape)[1];
+  const bool cancel = b.draw().one_in(2);
+  for (int64_t i = 0; i < x.size(); ++i) {
+    if (!x.value(i).is_finite()) x.set(i, format.sign_bit());
+    const int64_t mirror = (shape[0] - 1 - i / row) * row + i % row;
+    if (cancel && mirror < i && b.draw().bulk().below(x.size()) >= shape[1])
+      x.set(i, x.get(mirror) ^ format.sign_bit());
+  }
+  return x;
+}
+
 Step draw_bias_grad(const Cell& cell, Builder& b) {
   const Encoding encoding{cell.types[0]};
-  const Format& format = encoding.format();
   const Shape shape = b.shape(2);
-  Array x = b.values(encoding, shape, encoding);
-  // A long sum of hard values is nearly always NaN, or else its largest term. So keep them finite,
-  // and let the last rows undo the first, all but a few terms.
-  if (b.plan().texture != Texture::uniform && !b.draw().one_in(4)) {
-    const int64_t row = shape[1] * row_major_strides(shape)[1];
-    const bool cancel = b.draw().one_in(2);
-    for (int64_t i = 0; i < x.size(); ++i) {
-      if (!x.value(i).is_finite()) x.set(i, format.sign_bit());
-      const int64_t mirror = (shape[0] - 1 - i / row) * row + i % row;
-      if (cancel && mirror < i && b.draw().bulk().below(x.size()) >= shape[1])
-        x.set(i, x.get(mirror) ^ format.sign_bit());
-    }
-  }
+  const bool countable = b.plan().sized || b.plan().texture == Texture::countable ||
+                         (!b.plan().directed && b.draw().one_in(2));
+  const Array x = countable ? countable_terms(encoding, shape, b.full_shape(), 1, b.draw().bulk())
+                            : hard_terms(encoding, shape, b);
   Step step{Op::bias_grad,
             {{"out", b.output("out", encoding, {shape[1]})}, {"x", b.input("x", x)}}};
   b.choose_overflow(step);

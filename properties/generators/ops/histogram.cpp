@@ -6,8 +6,6 @@
 namespace tilecheck::properties::steps {
 namespace {
 
-constexpr int64_t kPastF32Counts = (int64_t{1} << 24) + 3;
-
 int64_t draw_level_count(Draw& draw) {
   switch (draw.weighted({1, 5, 4, 2})) {
     case 0:
@@ -62,31 +60,30 @@ Array draw_counts_so_far(Builder& b, Type type, int64_t bins, int64_t elements) 
   Array counts = ValueSource({type}, {Type::f32})
                      .array({bins}, b.draw().pick({Texture::ordinary, Texture::hard}), prng);
   const bool must_fit = !is_float(type) && !(b.plan().may_be_refused && b.draw().one_in(4));
+  const Bits most = format_of(type).mask();
   for (int64_t i = 0; must_fit && i < bins; ++i)
-    counts.set(i, std::min(counts.get(i), format_of(type).mask() - elements));
+    counts.set(i, std::min(counts.get(i), most - std::min<Bits>(most, elements)));
   return counts;
 }
 
 Step draw_histogram(const Cell& cell, Builder& b) {
   Draw& draw = b.draw();
   const Encoding encoding = b.encoding(cell.types[0]);
-  const bool absolute = b.has(Feature::absolute) && b.cycle(std::vector{false, true});
-  const bool accumulate = b.has(Feature::accumulate) && b.cycle(std::vector{false, true});
-  const Array levels =
-      draw_levels(draw, encoding, b.plan().directed ? draw.between(2, 6) : draw_level_count(draw));
+  const bool absolute = b.uses(Feature::absolute);
+  const bool accumulate = b.uses(Feature::accumulate);
+  int64_t level_count = b.plan().directed ? draw.between(2, 6) : draw_level_count(draw);
+  if (const auto& axes = b.plan().support.limits.axes; axes.contains("levels"))
+    level_count = axes.at("levels").fitted(level_count);
+  const Array levels = draw_levels(draw, encoding, level_count);
 
-  Array x;
-  if (b.plan().long_fill) {
-    x = ValueSource(encoding, encoding).array({kPastF32Counts}, Texture::uniform, draw.bulk());
-  } else {
-    x = b.values(encoding, b.shape(), encoding);
-    if (b.plan().texture != Texture::uniform) move_onto_levels(x, levels, draw.bulk());
-  }
+  Array x = b.values(encoding, b.shape(), encoding);
+  if (b.plan().texture != Texture::uniform) move_onto_levels(x, levels, draw.bulk());
+  const int64_t elements = element_count(b.full_shape(), limits::kStretchedElements);
 
   const int64_t bins = levels.size() + 1;
   Step step{Op::histogram};
   step.arguments["out"] =
-      accumulate ? b.output("out", draw_counts_so_far(b, cell.types[1], bins, x.size()))
+      accumulate ? b.output("out", draw_counts_so_far(b, cell.types[1], bins, elements))
                  : b.output("out", {cell.types[1]}, {bins});
   step.arguments["x"] = b.input("x", x);
   // Broadcasting or overlap would undo the order of the levels.

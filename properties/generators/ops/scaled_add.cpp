@@ -14,15 +14,21 @@ struct Form {
 };
 
 std::vector<Form> forms_of(const Builder& b) {
-  std::vector<Form> forms{{"add", false}};
-  if (b.has(Feature::a)) forms.push_back({"add", true});
-  if (b.has(Feature::subtract)) forms.push_back({"subtract", false});
-  if (b.has(Feature::subtract) && b.has(Feature::a)) forms.push_back({"subtract", true});
+  std::vector<Form> forms;
+  const auto add_if = [&](bool taken, const char* name) {
+    if (taken && !b.needs(Feature::a)) forms.push_back({name, false});
+    if (taken && b.has(Feature::a)) forms.push_back({name, true});
+  };
+  add_if(!b.needs(Feature::subtract) && !b.needs(Feature::x_minus_ax_plus_by), "add");
+  add_if(b.has(Feature::subtract), "subtract");
   if (b.has(Feature::x_minus_ax_plus_by)) forms.push_back({"x_minus_ax_plus_by", true});
+  if (b.plan().sample) return {forms.back()};
   return forms;
 }
 
-Type draw_scale_type(Draw& draw, Type x) {
+Type draw_scale_type(Builder& b, Type x) {
+  Draw& draw = b.draw();
+  if (b.plan().sample) return is_integer(x) ? x : Type::f32;
   if (draw.one_in(4))
     return draw.pick(is_integer(x) ? types_where([](Type t) { return !is_float(t); })
                                    : types_where());
@@ -49,7 +55,7 @@ Step draw_scaled_add(const Cell& cell, Builder& b) {
   const Encoding x_encoding{cell.types[0]};
   const Encoding y_encoding = b.encoding(cell.types[1]);
   const Form form = b.cycle(forms_of(b));
-  const bool tensors = b.has(Feature::tensor_scalar) && b.cycle(std::vector{false, true});
+  const bool tensors = b.uses(Feature::tensor_scalar);
   // Selection needs both scales to pass, which independent draws seldom do.
   const bool selectable = b.has(Feature::tolerance) && draw.one_in(4);
   const auto draw_scale = [&] {
@@ -88,12 +94,13 @@ Step draw_scaled_add(const Cell& cell, Builder& b) {
   Step step{Op::scaled_add, {{"x", b.output("x", x)}, {"b", b_scale}}};
   if (form.has_a) step.arguments["a"] = a;
   if (form.name != "add") step.arguments["form"] = form.name;
-  const size_t which = !tensors ? 0 : form.has_a ? draw.pick({1, 2, 3, 3}) : 1;
+  const size_t which = !tensors                          ? 0
+ : !form.has_a ? 1 : b.needs(Feature::tensor_scalar) ? 3 : draw.pick({1, 2, 3, 3});
   if ((which & 1) != 0)
     step.arguments["b"] =
-        b.scalar_tensor("b", draw_scale_type(draw, x_encoding.type), b_scale.value);
+        b.scalar_tensor("b", draw_scale_type(b, x_encoding.type), b_scale.value);
   if ((which & 2) != 0)
-    step.arguments["a"] = b.scalar_tensor("a", draw_scale_type(draw, x_encoding.type), a.value);
+    step.arguments["a"] = b.scalar_tensor("a", draw_scale_type(b, x_encoding.type), a.value);
   step.arguments["y"] = b.input("y", y);
   b.choose_overflow(step);
   b.choose_tolerance(step, form.has_a && draw.one_in(2) ? a.value : b_scale.value);

@@ -10,7 +10,7 @@ namespace {
 Step draw_variance(const Cell& cell, Builder& b) {
   const Encoding from{cell.types[0]};
   const Encoding to{cell.types[1]};
-  const bool tensor = b.has(Feature::tensor_scalar) && b.cycle(std::vector{false, true});
+  const bool tensor = b.uses(Feature::tensor_scalar);
   const Constant epsilon = draw_epsilon(b.draw());
   const double e = to_double(nearest(epsilon.value, Type::f32));
   const auto root = [e](int64_t /*i*/, double v) { return 1 / std::sqrt(v + e); };
@@ -37,7 +37,7 @@ Step draw_variance(const Cell& cell, Builder& b) {
              {"epsilon", epsilon}}};
   if (tensor) {
     const Type type = b.draw().pick({from.type, Type::f32, Type::f16, Type::bf16});
-    const bool fits = nearest(epsilon.value, type).is_finite();
+    const bool fits = !b.plan().sample && nearest(epsilon.value, type).is_finite();
     step.arguments["epsilon"] = b.scalar_tensor("epsilon", fits ? type : Type::f32, epsilon.value);
   }
   b.choose_overflow(step);

@@ -1,0 +1,71 @@
+#include "conformance/diagnosis/breach.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "conformance/diagnosis/sentence.h"
+#include "properties/compare.h"
+#include "reference/policy.h"
+
+namespace tilecheck::conformance {
+namespace {
+
+constexpr int kMostChanges = 4;
+
+/// The model with at most `changes` of its policies from `first` on set as `found` has them, if
+/// that gives the results.
+std::optional<Model> changed_to_give(const Observation& seen, const std::vector<int64_t>& indices,
+                                     const Model& model, const Model& found, size_t first,
+                                     int changes) {
+  if (changes == 0)
+    return rejected(seen, {{model}}, indices).empty() ? std::optional(model) : std::nullopt;
+  for (size_t i = first; i < policies().size(); ++i) {
+    Model next = model;
+    policies()[i].set(next, policies()[i].get(found));
+    if (next == model) continue;
+    if (auto result = changed_to_give(seen, indices, next, found, i + 1, changes - 1))
+      return result;
+  }
+  return std::nullopt;
+}
+
+/// How the nearest allowed model must change to give one wrong result.
+std::vector<std::string> least_change(const Observation& seen, int64_t index, const Terms& terms,
+                                      const Cell& cell) {
+  for (int changes = 1; changes <= kMostChanges; ++changes) {
+    for (const Model& found : terms.excused) {
+      for (const Model& allowed : terms.models) {
+        if (const auto model = changed_to_give(seen, {index}, allowed, found, 0, changes))
+          return departures_of(*model, cell, allowed);
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+std::string breach_of(const Diagnosis& diagnosis, const Contract& contract,
+                      const std::vector<Observation>& wrong) {
+  if (contract.is_exact()) return "";
+  Contract with_findings = contract;
+  with_findings.excuses = diagnosis.clauses(true);
+  std::set<std::string> phrases;
+  bool allows_something = false;
+  for (const Observation& seen : wrong) {
+    const Terms allowed = contract.terms_for(seen.call);
+    const Terms terms = with_findings.terms_for(seen.call);
+    allows_something |= !allowed.is_exact();
+    const std::vector<int64_t> indices = rejected(seen, allowed);
+    if (indices.empty()) continue;
+    for (const int64_t index : {indices.front(), indices.back()}) {
+      if (!rejected(seen, terms, {index}).empty()) continue;
+      const std::vector<std::string> own = least_change(seen, index, terms, diagnosis.cell);
+      if (own.empty()) return "";
+      phrases.insert(own.begin(), own.end());
+    }
+  }
+  return allows_something ? fmt::format("{}", fmt::join(phrases, "; ")) : "";
+}
+
+}  // namespace tilecheck::conformance

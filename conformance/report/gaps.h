@@ -1,0 +1,27 @@
+// What a run's verdict does not cover.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "conformance/record.h"
+
+namespace tilecheck::conformance {
+
+struct Gap {
+  std::string kind;  // Such as "declined".
+  std::string text;
+};
+
+std::vector<Gap> gaps_of(const Record& record);
+
+/// The ops that were checked, on how many cases, and how large they were.
+std::string scope_text(const Record& record);
+
+/// What has to follow "conforms to exact" for that to be true, if anything.
+std::string reservations_text(const Record& record);
+
+/// The commonest few that say something, in brackets after a space; or nothing.
+std::string quoted_reasons(const Reasons& reasons);
+
+}  // namespace tilecheck::conformance

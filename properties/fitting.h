@@ -1,0 +1,26 @@
+// Holds cases to a kernel's limits: by changing them while they are generated, and by keeping any
+// that break declared limits away from the kernel.
+#pragma once
+
+#include <memory>
+
+#include "properties/backend.h"
+
+namespace tilecheck::properties {
+
+/// The nearest shape that the limits allow, with about as many elements. Nothing if there is none.
+std::optional<Shape> fitted(Shape shape, const Limits& limits, int64_t least_rank);
+
+/// Changes the values, alignment and scalar operands of a valid case of one op to meet the limits.
+void fit(Case& single, const Limits& limits);
+
+/// Whether a valid case of one op meets the limits.
+bool is_within(const Case& single, const Limits& limits);
+
+/// A backend that is never handed a case outside its own declared limits, or the ones given.
+std::unique_ptr<Backend> limited(std::unique_ptr<Backend> backend, const Limits& given);
+
+/// What a backend, `limited` or not, has declared for an op.
+Limits declared_limits(const Backend& backend, Op op);
+
+}  // namespace tilecheck::properties

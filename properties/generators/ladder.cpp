@@ -1,0 +1,110 @@
+#include "properties/generators/ladder.h"
+
+#include <algorithm>
+
+#include "properties/fitting.h"
+#include "reference/op.h"
+
+namespace tilecheck::properties {
+namespace {
+
+constexpr int64_t kCoreElements = 4096;
+constexpr int64_t kTallestWideRung = 8 * kLargeElements;  // In elements.
+// A sum's core is long enough for a few ones in it to add up exactly, even in bf16.
+constexpr int64_t kMostRepeatsOfASum = 128;
+constexpr int64_t kLongestCoreOfASum = 1 << 17;
+
+std::vector<Rung> all_rungs() {
+  // A ragged end as well as a long body.
+  constexpr int64_t kPast = 1027;
+  std::vector<Rung> rungs{{{kLargeElements + kPast}}, {{kLargeRows + kPast, 3}}};
+  const auto add_neighbours = [&](int first, int last, const Shape& after) {
+    for (int power = first; power <= last; ++power) {
+      for (const int64_t offset : {1, -1, 0}) {
+        Shape& shape = rungs.emplace_back(after).shape;
+        shape.insert(shape.begin(), (int64_t{1} << power) + offset);
+      }
+    }
+  };
+  add_neighbours(2, 16, {});
+  for (const int64_t width : kModelWidths)
+    rungs.push_back({{width < kCoreElements ? 5 : 2, width}});
+  for (int64_t width = 64; width <= 16384; width *= 2) rungs.push_back({{3, width}});
+  add_neighbours(7, 16, {2});
+  rungs.insert(rungs.end(), {{{kLargeRows + kPast, 3}, true},
+                             {{kLargeRows + 2, 2, 3}},
+                             {{2, kLargeRows + 2, 3}},
+                             {{1031, 1024}, true}});
+  add_neighbours(17, 22, {});
+  rungs.insert(rungs.end(), {{{4099, 4096}}, {{2, 3, kLargeElements / 6 + kPast}}});
+  add_neighbours(23, 24, {});
+  for (const int power : {31, 32}) {
+    rungs.push_back({{(int64_t{1} << power) + kPast}});
+    rungs.push_back({{(int64_t{1} << (power - 12)) + 3, 4096}});
+  }
+  return rungs;
+}
+
+int64_t prime_at_most(int64_t n) {
+  for (int64_t divisor = 2; divisor * divisor <= n; ++divisor) {
+    if (n % divisor == 0) return prime_at_most(n - 1);
+  }
+  return n;
+}
+
+}  // namespace
+
+std::optional<Shape> fitted_length(Op op, int64_t length, const Limits& limits) {
+  const OpDefinition& definition = definition_of(op);
+  Shape shape{length};
+  if (definition.reduces() && definition.least_rank() > 1) {
+    shape.resize(definition.least_rank(), 1);  // The length is that of the sum.
+  } else if (!limits.sizes_of(0, 1).at_least(length)) {
+    shape.insert(shape.begin(), 1);  // Rows make up for what the last axis cannot hold.
+  }
+  return fitted(shape, limits, definition.least_rank());
+}
+
+std::vector<Rung> ladder_of(Op op, const CellSupport& support) {
+  static const std::vector<Rung> wanted = all_rungs();
+  const OpDefinition& definition = definition_of(op);
+  std::vector<Rung> rungs;
+  std::set<Rung> seen;
+  for (Rung rung : wanted) {
+    std::optional<Shape> shape = rung.shape.size() == 1
+                                     ? fitted_length(op, rung.shape[0], support.limits)
+                                     : fitted(rung.shape, support.limits, definition.least_rank());
+    if (!shape) continue;
+    // Wider rows must not mean fewer of them.
+    if (rung.shape.size() == 2 && shape->size() == 2 && rung.shape[0] > rung.shape[1]) {
+      const int64_t rows = support.limits.sizes_of(0, 2).fitted(rung.shape[0]);
+      if (rows * (*shape)[1] <= std::min(kTallestWideRung, support.limits.elements))
+        (*shape)[0] = rows;
+    }
+    rung.shape = *shape;
+    rung.transposed &= support.takes_strides && !support.limits.contiguous && shape->size() > 1;
+    if (seen.insert(rung).second) rungs.push_back(rung);
+  }
+  return rungs;
+}
+
+Shape core_of(const Shape& full, Op op) {
+  const int64_t size = element_count(full, limits::kStretchedElements);
+  const int64_t budget =
+      definition_of(op).reduces() && definition_of(op).least_rank() > 0
+          ? std::clamp(size / kMostRepeatsOfASum, kCoreElements, kLongestCoreOfASum)
+          : kCoreElements;
+  // The last axis keeps the longest period, so that comparing goes in long runs.
+  Shape core = full;
+  while (element_count(core, limits::kStretchedElements) > budget) {
+    constexpr int64_t kShortestPeriod = 7;
+    const auto outer = std::max_element(core.begin(), core.end() - 1);
+    int64_t& extent = outer != core.end() - 1 && *outer > kShortestPeriod ? *outer : core.back();
+    if (extent <= kShortestPeriod) break;
+    const int64_t others = element_count(core, limits::kStretchedElements) / extent;
+    extent = prime_at_most(std::clamp(budget / others, kShortestPeriod, extent - 1));
+  }
+  return core;
+}
+
+}  // namespace tilecheck::properties
