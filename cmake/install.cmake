@@ -18,7 +18,8 @@ install(DIRECTORY engine/include/ TYPE INCLUDE)
 
 if(TILECHECK_SUITE)
   tilecheck_install_component(reference tilecheck_reference)
-  install(DIRECTORY reference DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tilecheck
+  install(DIRECTORY reference ${PROJECT_BINARY_DIR}/reference/include/reference
+          DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tilecheck
           FILES_MATCHING PATTERN *.h REGEX "/reference/(ops|presets|tests)$" EXCLUDE)
 
   tilecheck_install_component(backend tilecheck_backend tilecheck_serve)

@@ -4,7 +4,7 @@ find_package(rapidcheck REQUIRED)
 
 add_subdirectory(c)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER sources EXCLUDE REGEX "/conformance/(tests|fuzzers|benchmarks)/[^/]*$|/commands/cli.cpp$")
 tilecheck_add_library(conformance ${sources})
 tilecheck_unify(tilecheck_conformance)

@@ -1,7 +1,8 @@
 find_package(rapidcheck REQUIRED)
 find_package(Threads REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp generators/*.cpp generators/ops/*.cpp shrink/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS */*.cpp generators/ops/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/properties/tests/[^/]*$")
 tilecheck_add_library(properties ${sources})
 tilecheck_unify(tilecheck_properties)
 target_link_libraries(tilecheck_properties PUBLIC tilecheck::reference Threads::Threads PRIVATE rapidcheck)

@@ -10,8 +10,8 @@
 #include <string>
 #include <vector>
 
-#include "properties/limits.h"
-#include "reference/case.h"
+#include "properties/support/limits.h"
+#include "reference/programs/case.h"
 
 namespace tilecheck::properties {
 
@@ -45,7 +45,8 @@ struct Description {
   /// The ops that it has a kernel for. Empty if it does not say.
   std::map<Op, Declaration> kernels;
 
-  /// True if it takes stretched cases as they are (reference/stretch.h). Others get them unfolded.
+  /// True if it takes stretched cases as they are (reference/programs/stretch.h). Others get them
+  /// unfolded.
   bool takes_stretched = false;
 };
 

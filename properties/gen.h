@@ -2,7 +2,7 @@
 
 #include <rapidcheck.h>
 
-#include "properties/schedule.h"
+#include "properties/campaign/schedule.h"
 
 namespace tilecheck::properties {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "properties/check.h"
+#include "properties/laws/check.h"
 
 namespace tilecheck::properties {
 

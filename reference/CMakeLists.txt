@@ -11,13 +11,22 @@ foreach(preset exact f32-arithmetic onnx ipu)
 endforeach()
 file(CONFIGURE OUTPUT presets.inc CONTENT "@presets@" @ONLY)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp ops/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
+list(FILTER sources EXCLUDE REGEX "/reference/tests/[^/]*$")
 tilecheck_add_library(reference ${sources})
 tilecheck_unify(tilecheck_reference)
-# Beside the ops, so that the arithmetic can be inlined into them.
-set_source_files_properties(arithmetic.cpp encoding.cpp real.cpp rounding.cpp PROPERTIES UNITY_GROUP ops)
+
+# Users include each header by its name alone, as <reference/NAME.h>, whichever folder holds it.
+file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.h)
+list(FILTER headers EXCLUDE REGEX "^(ops|tests)/")
+foreach(header IN LISTS headers)
+  cmake_path(GET header FILENAME name)
+  file(CONFIGURE OUTPUT include/reference/${name} CONTENT "#include \"reference/${header}\"\n")
+endforeach()
+
 target_include_directories(tilecheck_reference
-  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/tilecheck>
+  PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/include>
+         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/tilecheck>
   PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(tilecheck_reference
   PUBLIC nlohmann_json::nlohmann_json fmt::fmt

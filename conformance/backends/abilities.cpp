@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "properties/cell.h"
-#include "properties/support.h"
-#include "reference/op.h"
+#include "properties/support/cell.h"
+#include "properties/support/support.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {

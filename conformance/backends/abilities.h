@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "conformance/backends/protocol.h"
-#include "reference/case.h"
+#include "reference/programs/case.h"
 
 namespace tilecheck::conformance {
 

@@ -9,8 +9,8 @@
 #include <mutex>
 #include <utility>
 
-#include "conformance/backends/free_memory.h"
 #include "conformance/backends/protocol.h"
+#include "conformance/system/free_memory.h"
 
 namespace tilecheck::conformance {
 namespace {

@@ -10,10 +10,10 @@
 #include "conformance/backends/pace.h"
 #include "conformance/backends/request.h"
 #include "conformance/backends/session.h"
-#include "conformance/console.h"
-#include "conformance/output.h"
+#include "conformance/system/console.h"
+#include "conformance/system/output.h"
 #include "reference/errors.h"
-#include "reference/stretch.h"
+#include "reference/programs/stretch.h"
 
 namespace tilecheck::conformance {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reference/op.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 

@@ -5,7 +5,7 @@
 #include "conformance/backends/engine_program.h"
 #include "conformance/backends/guarded_block.h"
 #include "conformance/backends/memory_shortage.h"
-#include "reference/stretch.h"
+#include "reference/programs/stretch.h"
 
 namespace tilecheck::conformance {
 namespace {

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "reference/op.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {

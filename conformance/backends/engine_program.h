@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "reference/case.h"
+#include "reference/programs/case.h"
 
 namespace tilecheck::conformance {
 

@@ -6,7 +6,7 @@
 #include <array>
 #include <iterator>
 
-#include "reference/stretch.h"
+#include "reference/programs/stretch.h"
 
 namespace tilecheck::conformance {
 namespace {

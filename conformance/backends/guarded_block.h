@@ -8,7 +8,7 @@
 
 #include "conformance/backends/arena.h"
 #include "conformance/backends/protocol.h"
-#include "reference/case.h"
+#include "reference/programs/case.h"
 
 namespace tilecheck::conformance {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cctype>
 
-#include "reference/stretch.h"
+#include "reference/programs/stretch.h"
 
 namespace tilecheck::conformance {
 namespace {

@@ -7,7 +7,7 @@
 #include "conformance/backends/command_backend.h"
 #include "conformance/backends/engine_backend.h"
 #include "conformance/mutants/fault.h"
-#include "conformance/resources.h"
+#include "conformance/system/resources.h"
 #include "properties/reference_backend.h"
 #include "reference/errors.h"
 

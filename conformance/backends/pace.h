@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <map>
 
-#include "reference/case.h"
+#include "reference/programs/case.h"
 
 namespace tilecheck::conformance {
 

@@ -4,7 +4,7 @@
 #include <cstdio>
 
 #include "conformance/backends/words.h"
-#include "conformance/output.h"
+#include "conformance/system/output.h"
 
 namespace tilecheck::conformance {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "conformance/backends/words.h"
 #include "reference/errors.h"
-#include "reference/op.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {

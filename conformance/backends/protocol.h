@@ -8,8 +8,8 @@
 #include <string>
 #include <string_view>
 
-#include "properties/limits.h"
-#include "reference/case.h"
+#include "properties/support/limits.h"
+#include "reference/programs/case.h"
 
 // The messages of docs/protocol.md. What breaks the protocol throws InputError.
 namespace tilecheck::conformance {

@@ -7,8 +7,8 @@
 
 #include "conformance/backends/abilities.h"
 #include "conformance/backends/constants.h"
-#include "reference/number_text.h"
-#include "reference/stretch.h"
+#include "reference/numbers/number_text.h"
+#include "reference/programs/stretch.h"
 
 namespace tilecheck::conformance {
 namespace {

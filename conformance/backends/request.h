@@ -10,8 +10,8 @@
 #include "conformance/backends/guarded_block.h"
 #include "conformance/backends/protocol.h"
 #include "properties/backend.h"
-#include "reference/op.h"
-#include "reference/placement.h"
+#include "reference/programs/placement.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 

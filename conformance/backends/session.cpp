@@ -10,8 +10,8 @@
 #include <thread>
 
 #include "conformance/backends/ending.h"
-#include "conformance/console.h"
-#include "conformance/output.h"
+#include "conformance/system/console.h"
+#include "conformance/system/output.h"
 #include "reference/errors.h"
 
 namespace tilecheck::conformance {

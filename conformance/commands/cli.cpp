@@ -6,7 +6,7 @@
 #include <cstdio>
 
 #include "conformance/commands/commands.h"
-#include "conformance/output.h"
+#include "conformance/system/output.h"
 #include "reference/errors.h"
 #include "reference/limits.h"
 

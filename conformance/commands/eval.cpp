@@ -3,14 +3,14 @@
 #include <cstdio>
 
 #include "conformance/commands/commands.h"
-#include "conformance/console.h"
 #include "conformance/diagnosis/explain.h"
-#include "conformance/output.h"
-#include "conformance/testbed.h"
-#include "reference/case_file.h"
-#include "reference/evaluator.h"
-#include "reference/number_text.h"
-#include "reference/stretch.h"
+#include "conformance/runs/testbed.h"
+#include "conformance/system/console.h"
+#include "conformance/system/output.h"
+#include "reference/files/case_file.h"
+#include "reference/numbers/number_text.h"
+#include "reference/oracle/evaluator.h"
+#include "reference/programs/stretch.h"
 
 namespace tilecheck::conformance::commands {
 namespace {

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "conformance/case_files.h"
 #include "conformance/commands/commands.h"
-#include "conformance/console.h"
 #include "conformance/offline/export_folder.h"
-#include "conformance/output.h"
-#include "conformance/testbed.h"
-#include "properties/schedule.h"
-#include "reference/stretch.h"
+#include "conformance/runs/case_files.h"
+#include "conformance/runs/testbed.h"
+#include "conformance/system/console.h"
+#include "conformance/system/output.h"
+#include "properties/campaign/schedule.h"
+#include "reference/programs/stretch.h"
 
 namespace tilecheck::conformance::commands {
 namespace {

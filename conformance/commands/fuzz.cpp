@@ -1,7 +1,7 @@
 #include <random>
 
 #include "conformance/commands/commands.h"
-#include "conformance/run.h"
+#include "conformance/runs/run.h"
 
 namespace tilecheck::conformance::commands {
 

@@ -5,12 +5,12 @@
 #include <mutex>
 
 #include "conformance/commands/commands.h"
-#include "conformance/console.h"
 #include "conformance/mutants/fault.h"
-#include "conformance/testbed.h"
-#include "properties/jobs.h"
-#include "reference/op.h"
-#include "reference/stretch.h"
+#include "conformance/runs/testbed.h"
+#include "conformance/system/console.h"
+#include "properties/campaign/jobs.h"
+#include "reference/programs/stretch.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance::commands {
 namespace {

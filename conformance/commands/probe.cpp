@@ -6,9 +6,9 @@
 #include <filesystem>
 
 #include "conformance/commands/commands.h"
-#include "conformance/console.h"
-#include "conformance/output.h"
-#include "reference/op.h"
+#include "conformance/system/console.h"
+#include "conformance/system/output.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance::commands {
 namespace {

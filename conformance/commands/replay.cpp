@@ -1,8 +1,8 @@
 #include <variant>
 
-#include "conformance/case_files.h"
 #include "conformance/commands/commands.h"
-#include "conformance/run.h"
+#include "conformance/runs/case_files.h"
+#include "conformance/runs/run.h"
 #include "reference/errors.h"
 
 namespace tilecheck::conformance::commands {

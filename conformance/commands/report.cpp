@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "conformance/case_files.h"
 #include "conformance/commands/commands.h"
-#include "conformance/resources.h"
-#include "conformance/run.h"
+#include "conformance/runs/case_files.h"
+#include "conformance/runs/run.h"
+#include "conformance/system/resources.h"
 
 namespace tilecheck::conformance::commands {
 namespace {

@@ -1,10 +1,10 @@
 #include "conformance/commands/commands.h"
-#include "conformance/output.h"
 #include "conformance/report/diff.h"
 #include "conformance/report/json_text.h"
 #include "conformance/report/merge.h"
 #include "conformance/report/report.h"
-#include "conformance/run.h"
+#include "conformance/runs/run.h"
+#include "conformance/system/output.h"
 
 // The commands that start from saved reports and need no backend.
 

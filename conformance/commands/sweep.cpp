@@ -4,10 +4,10 @@
 #include <mutex>
 
 #include "conformance/commands/commands.h"
-#include "conformance/run.h"
+#include "conformance/runs/run.h"
 #include "conformance/sweep/sweeper.h"
-#include "properties/jobs.h"
-#include "reference/case_file.h"
+#include "properties/campaign/jobs.h"
+#include "reference/files/case_file.h"
 
 namespace tilecheck::conformance::commands {
 namespace {

@@ -2,7 +2,7 @@
 #include "conformance/offline/export_folder.h"
 #include "conformance/offline/judge.h"
 #include "conformance/offline/testfloat.h"
-#include "reference/files.h"
+#include "reference/files/files.h"
 
 namespace tilecheck::conformance::commands {
 

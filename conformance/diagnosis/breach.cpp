@@ -4,8 +4,8 @@
 #include <fmt/ranges.h>
 
 #include "conformance/diagnosis/sentence.h"
-#include "properties/compare.h"
-#include "reference/policy.h"
+#include "properties/laws/compare.h"
+#include "reference/contracts/policy.h"
 
 namespace tilecheck::conformance {
 namespace {

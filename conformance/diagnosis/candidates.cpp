@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reference/op.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "conformance/record.h"
-#include "reference/policy.h"
+#include "conformance/report/record.h"
+#include "reference/contracts/policy.h"
 
 namespace tilecheck::conformance {
 

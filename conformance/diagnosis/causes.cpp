@@ -7,11 +7,11 @@
 #include <functional>
 #include <utility>
 
-#include "conformance/console.h"
 #include "conformance/diagnosis/breach.h"
-#include "conformance/diagnosis/diagnose.h"
-#include "properties/compare.h"
-#include "properties/jobs.h"
+#include "conformance/diagnosis/investigation.h"
+#include "conformance/system/console.h"
+#include "properties/campaign/jobs.h"
+#include "properties/laws/compare.h"
 
 namespace tilecheck::conformance {
 namespace {

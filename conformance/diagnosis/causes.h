@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "conformance/report/known.h"
-#include "conformance/testbed.h"
+#include "conformance/runs/testbed.h"
 
 namespace tilecheck::conformance {
 

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "conformance/diagnosis/sentence.h"
-#include "reference/op.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {

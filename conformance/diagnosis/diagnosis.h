@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "conformance/diagnosis/position.h"
-#include "reference/contract.h"
+#include "reference/contracts/contract.h"
 
 namespace tilecheck::conformance {
 

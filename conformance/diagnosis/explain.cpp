@@ -4,9 +4,9 @@
 #include <fmt/ranges.h>
 
 #include "conformance/diagnosis/sentence.h"
-#include "properties/compare.h"
-#include "reference/evaluator.h"
-#include "reference/number_text.h"
+#include "properties/laws/compare.h"
+#include "reference/numbers/number_text.h"
+#include "reference/oracle/evaluator.h"
 
 namespace tilecheck::conformance {
 namespace {

@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "conformance/record.h"
-#include "reference/contract.h"
+#include "conformance/report/record.h"
+#include "reference/contracts/contract.h"
 
 namespace tilecheck::conformance {
 

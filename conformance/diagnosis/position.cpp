@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "properties/compare.h"
-#include "reference/op.h"
+#include "properties/laws/compare.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {

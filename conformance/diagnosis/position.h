@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "conformance/record.h"
+#include "conformance/report/record.h"
 
 namespace tilecheck::conformance {
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "conformance/testbed.h"
+#include "conformance/runs/testbed.h"
 
 namespace tilecheck::conformance {
 

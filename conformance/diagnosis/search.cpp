@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "conformance/diagnosis/candidates.h"
-#include "reference/evaluator.h"
+#include "reference/oracle/evaluator.h"
 
 namespace tilecheck::conformance {
 

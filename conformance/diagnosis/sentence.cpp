@@ -4,7 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "conformance/diagnosis/candidates.h"
-#include "reference/policy.h"
+#include "reference/contracts/policy.h"
 
 namespace tilecheck::conformance {
 namespace {

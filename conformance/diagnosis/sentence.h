@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "conformance/record.h"
-#include "reference/model.h"
+#include "conformance/report/record.h"
+#include "reference/contracts/model.h"
 
 namespace tilecheck::conformance {
 

@@ -7,11 +7,11 @@
 #include "conformance/report/report.h"
 #include "properties/generators/generate.h"
 #include "properties/generators/samples.h"
-#include "reference/case_file.h"
-#include "reference/contract.h"
-#include "reference/interpreter.h"
+#include "reference/contracts/contract.h"
+#include "reference/files/case_file.h"
+#include "reference/files/npy.h"
 #include "reference/limits.h"
-#include "reference/npy.h"
+#include "reference/programs/interpreter.h"
 
 namespace tilecheck::conformance {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "conformance/backends/command_backend.h"
 #include "conformance/report/report.h"
-#include "conformance/resources.h"
-#include "conformance/run.h"
+#include "conformance/runs/run.h"
+#include "conformance/system/resources.h"
 
 namespace tilecheck::conformance {
 namespace {
@@ -44,9 +44,9 @@ std::vector<std::string> rerun_command(const std::string& test, const std::strin
 }
 
 KernelVerdict fuzz_command(const BackendCommand& command, const CheckSettings& settings) {
-  const Options options{
-      .contract = settings.contract, .out = settings.failures, .known = settings.known, .jobs = 1};
-  Run run(options, "fuzz", [&] { return make_command_backend(command); });
+  const Settings own{
+      .contract = settings.contract, .jobs = 1, .out = settings.failures, .known = settings.known};
+  Run run(own, "fuzz", [&] { return make_command_backend(command); });
   run.fuzz(settings.seed, settings.cases, std::nullopt);
   Record record = run.conclude();
   for (FailureRecord& failure : record.failures) failure.replay.clear();  // The test replays them.

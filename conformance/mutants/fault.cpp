@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "reference/errors.h"
-#include "reference/evaluator.h"
-#include "reference/stretch.h"
+#include "reference/oracle/evaluator.h"
+#include "reference/programs/stretch.h"
 
 namespace tilecheck::conformance {
 

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "conformance/record.h"
-#include "reference/interpreter.h"
-#include "reference/model.h"
+#include "conformance/report/record.h"
+#include "reference/contracts/model.h"
+#include "reference/programs/interpreter.h"
 
 namespace tilecheck::conformance {
 

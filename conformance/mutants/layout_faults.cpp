@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "conformance/mutants/fault.h"
-#include "reference/evaluator.h"
+#include "reference/oracle/evaluator.h"
 
 namespace tilecheck::conformance {
 namespace {

@@ -1,6 +1,6 @@
 #include "conformance/offline/answer.h"
 
-#include "reference/op.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "conformance/output.h"
-#include "properties/observation.h"
-#include "reference/files.h"
-#include "reference/interpreter.h"
-#include "reference/npy.h"
-#include "reference/op.h"
+#include "conformance/system/output.h"
+#include "properties/laws/observation.h"
+#include "reference/files/files.h"
+#include "reference/files/npy.h"
+#include "reference/programs/interpreter.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {

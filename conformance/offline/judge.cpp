@@ -51,8 +51,8 @@ TrialMaker maker_of(const Answer& answer) {
 
 }  // namespace
 
-AnswerJudge::AnswerJudge(Options options, const std::string& name)
-    : run_(std::move(options), "verify",
+AnswerJudge::AnswerJudge(Settings settings, const std::string& name)
+    : run_(std::move(settings), "verify",
            [&name] { return std::make_unique<RecordedBackend>(name); }) {}
 
 void AnswerJudge::judge(const Answer& answer) {

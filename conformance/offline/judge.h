@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "conformance/offline/answer.h"
-#include "conformance/run.h"
+#include "conformance/runs/run.h"
 
 namespace tilecheck::conformance {
 
@@ -12,7 +12,7 @@ namespace tilecheck::conformance {
 class AnswerJudge {
  public:
   /// `name` stands for the backend in the report.
-  AnswerJudge(Options options, const std::string& name);
+  AnswerJudge(Settings settings, const std::string& name);
 
   void judge(const Answer& answer);
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "conformance/backends/constants.h"
-#include "reference/number_text.h"
-#include "reference/op.h"
+#include "reference/numbers/number_text.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "reference/case.h"
-#include "reference/json.h"
+#include "reference/files/json.h"
+#include "reference/programs/case.h"
 
 namespace tilecheck::conformance {
 

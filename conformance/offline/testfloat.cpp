@@ -7,7 +7,7 @@
 
 #include "conformance/backends/words.h"
 #include "reference/errors.h"
-#include "reference/number_text.h"
+#include "reference/numbers/number_text.h"
 
 namespace tilecheck::conformance {
 namespace {

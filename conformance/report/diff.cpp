@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "conformance/output.h"
 #include "conformance/report/json_text.h"
 #include "conformance/report/overview.h"
+#include "conformance/system/output.h"
 
 namespace tilecheck::conformance {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "conformance/record.h"
+#include "conformance/report/record.h"
 
 namespace tilecheck::conformance {
 

@@ -5,7 +5,7 @@
 #include "conformance/report/json_text.h"
 #include "conformance/report/overview.h"
 #include "properties/generators/ladder.h"
-#include "reference/op.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {

@@ -1,6 +1,6 @@
 #include "conformance/report/json_text.h"
 
-#include "reference/op.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 

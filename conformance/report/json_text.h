@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "conformance/record.h"
-#include "reference/json.h"
+#include "conformance/report/record.h"
+#include "reference/files/json.h"
 
 namespace tilecheck::conformance {
 

@@ -3,7 +3,7 @@
 #include "conformance/report/markup.h"
 #include "conformance/report/overview.h"
 #include "conformance/report/report.h"
-#include "reference/op.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {

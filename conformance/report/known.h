@@ -2,8 +2,8 @@
 
 #include <string>
 
-#include "conformance/record.h"
-#include "reference/json.h"
+#include "conformance/report/record.h"
+#include "reference/files/json.h"
 
 namespace tilecheck::conformance {
 

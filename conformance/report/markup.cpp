@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "conformance/output.h"
 #include "conformance/report/json_text.h"
+#include "conformance/system/output.h"
 
 namespace tilecheck::conformance {
 

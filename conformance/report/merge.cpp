@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <set>
 
-#include "conformance/output.h"
 #include "conformance/report/json_text.h"
 #include "conformance/report/known.h"
 #include "conformance/report/overview.h"
-#include "reference/op.h"
+#include "conformance/system/output.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {

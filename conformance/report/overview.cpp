@@ -7,7 +7,7 @@
 
 #include "conformance/report/gaps.h"
 #include "conformance/report/json_text.h"
-#include "reference/op.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "conformance/record.h"
+#include "conformance/report/record.h"
 
 namespace tilecheck::conformance {
 

@@ -6,7 +6,7 @@
 #include "conformance/report/json_text.h"
 #include "conformance/report/markup.h"
 #include "conformance/report/page_parts.h"
-#include "reference/op.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "conformance/report/json_text.h"
 #include "conformance/report/report.h"
-#include "reference/number_text.h"
-#include "reference/op.h"
+#include "reference/numbers/number_text.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {

@@ -2,12 +2,12 @@
 
 #include <cmath>
 
-#include "conformance/output.h"
 #include "conformance/report/gaps.h"
 #include "conformance/report/json_text.h"
 #include "conformance/report/overview.h"
 #include "conformance/report/report.h"
-#include "reference/op.h"
+#include "conformance/system/output.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {

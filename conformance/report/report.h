@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "conformance/record.h"
-#include "reference/json.h"
+#include "conformance/report/record.h"
+#include "reference/files/json.h"
 
 namespace tilecheck::conformance {
 

@@ -2,11 +2,11 @@
 
 #include <utility>
 
-#include "conformance/output.h"
 #include "conformance/report/gaps.h"
 #include "conformance/report/json_text.h"
 #include "conformance/report/overview.h"
 #include "conformance/report/report.h"
+#include "conformance/system/output.h"
 
 namespace tilecheck::conformance {
 namespace {

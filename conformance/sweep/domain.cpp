@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "reference/errors.h"
-#include "reference/interpreter.h"
-#include "reference/op.h"
+#include "reference/programs/interpreter.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <functional>
 
-#include "conformance/commands/options.h"
-#include "conformance/record.h"
+#include "conformance/report/record.h"
+#include "conformance/sweep/sweep_options.h"
 
 namespace tilecheck::conformance {
 

@@ -1,6 +1,6 @@
 #include "conformance/sweep/sweeper.h"
 
-#include "properties/compare.h"
+#include "properties/laws/compare.h"
 
 namespace tilecheck::conformance {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "conformance/sweep/domain.h"
-#include "properties/campaign.h"
-#include "reference/evaluator.h"
+#include "properties/campaign/campaign.h"
+#include "reference/oracle/evaluator.h"
 
 namespace tilecheck::conformance {
 

@@ -9,7 +9,7 @@
 #include "conformance/backends/engine_backend.h"
 #include "conformance/backends/memory_shortage.h"
 #include "conformance/backends/protocol.h"
-#include "reference/case_file.h"
+#include "reference/files/case_file.h"
 
 namespace tilecheck::conformance {
 namespace {

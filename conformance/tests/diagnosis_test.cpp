@@ -1,13 +1,13 @@
 #include <gmock/gmock.h>
 
 #include "conformance/diagnosis/candidates.h"
-#include "conformance/diagnosis/diagnose.h"
+#include "conformance/diagnosis/investigation.h"
 #include "conformance/diagnosis/probe.h"
 #include "conformance/diagnosis/sentence.h"
-#include "conformance/run.h"
-#include "properties/compare.h"
+#include "conformance/runs/run.h"
+#include "properties/laws/compare.h"
 #include "properties/reference_backend.h"
-#include "reference/evaluator.h"
+#include "reference/oracle/evaluator.h"
 
 namespace tilecheck::conformance {
 namespace {
@@ -30,14 +30,14 @@ Kernel kernel_of(const Model& model) {
   return [model](const Call& call) { return Evaluator(call, model).all(); };
 }
 
-Options options_for(const Cell& cell) {
+Settings settings_for(const Cell& cell) {
   return {.ops = {std::string(name_of(cell.op))},
-          .jobs = 1,
-          .limits = {cell.op == Op::histogram ? "" : "elements=10000"}};
+          .limits = {cell.op == Op::histogram ? "" : "elements=10000"},
+          .jobs = 1};
 }
 
 FailureRecord failure_of(const Cell& cell, const Kernel& kernel) {
-  Run run(options_for(cell), "fuzz", [&] { return std::make_unique<OneCell>(cell, kernel); });
+  Run run(settings_for(cell), "fuzz", [&] { return std::make_unique<OneCell>(cell, kernel); });
   run.fuzz(1, 39, std::nullopt);
   return run.conclude().failures.at(0);
 }
@@ -120,7 +120,7 @@ Contract saved_and_read(const Contract& contract) {
 TEST(Probe, NamesOnlyPoliciesThatTheOpHas) {
   const Cell cell{Op::histogram, {Type::f32, Type::u32}};
   const Model planted{.flush_inputs = Flush::wide};
-  Testbed testbed(options_for(cell),
+  Testbed testbed(settings_for(cell),
                   [&] { return std::make_unique<OneCell>(cell, kernel_of(planted)); });
   const Contract probed = saved_and_read(probe_backend(testbed, 1, 13, std::nullopt).contract);
   EXPECT_TRUE(agree_on_fresh_cases(cell, planted, probed));
@@ -147,7 +147,7 @@ TEST(Probe, RecoversRandomContractsAndNeverClaimsAWrongOne) {
     if (planted == Model{} || planted.is_loose()) continue;
     ++trial;
 
-    Testbed testbed(options_for(cell),
+    Testbed testbed(settings_for(cell),
                     [&] { return std::make_unique<OneCell>(cell, kernel_of(planted)); });
     const Probed probed = probe_backend(testbed, 1, 13, std::nullopt);
     if (!probed.unexplained.empty()) continue;

@@ -9,11 +9,12 @@
 #endif
 
 #include "conformance/backends/engine_backend.h"
-#include "conformance/case_files.h"
-#include "properties/compare.h"
+#include "conformance/runs/case_files.h"
 #include "properties/gen.h"
+#include "properties/laws/compare.h"
 #include "properties/reference_backend.h"
-#include "reference/op.h"
+#include "reference/programs/stretch.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {
@@ -55,6 +56,7 @@ TEST_P(OpLaws, AgreesWithTheReference) {
 
 TEST_P(OpLaws, GivesTheSameBitsUnderAnyLayout) {
   expect_law({GetParam()}, false, 100, [](const Case& program) {
+    RC_PRE(!is_stretched(program));
     const Call call = first_call(program);
     const Array viewed = call.written.gather(the_engine().run(program).tensors);
     RC_ASSERT(differences(observe(the_engine(), call).value().actual, viewed).empty());

@@ -4,7 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "reference/errors.h"
-#include "reference/files.h"
+#include "reference/files/files.h"
 
 namespace tilecheck::conformance {
 namespace {

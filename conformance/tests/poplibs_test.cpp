@@ -7,9 +7,9 @@
 #include <nlohmann/json.hpp>
 
 #include "conformance/backends/engine_backend.h"
-#include "properties/check.h"
-#include "reference/case_file.h"
-#include "reference/number_text.h"
+#include "properties/laws/check.h"
+#include "reference/files/case_file.h"
+#include "reference/numbers/number_text.h"
 
 namespace tilecheck::conformance {
 namespace {

@@ -7,13 +7,13 @@
 #include <cstdlib>
 #include <nlohmann/json.hpp>
 
-#include "conformance/output.h"
 #include "conformance/report/diff.h"
 #include "conformance/report/known.h"
 #include "conformance/report/merge.h"
 #include "conformance/report/overview.h"
-#include "reference/files.h"
-#include "reference/json.h"
+#include "conformance/system/output.h"
+#include "reference/files/files.h"
+#include "reference/files/json.h"
 
 namespace tilecheck::conformance {
 namespace {

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "properties/coverage.h"
+#include "properties/campaign/coverage.h"
 #include "properties/generators/values.h"
-#include "properties/support.h"
+#include "properties/support/support.h"
 
 namespace tilecheck::properties {
 

@@ -1,6 +1,6 @@
 #include "properties/generators/programs.h"
 #include "properties/generators/views.h"
-#include "reference/op.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::properties {
 namespace {

@@ -5,16 +5,16 @@
 #include <algorithm>
 #include <charconv>
 
-#include "properties/fitting.h"
 #include "properties/generators/ladder.h"
 #include "properties/generators/machine.h"
 #include "properties/generators/ops/steps.h"
 #include "properties/generators/programs.h"
 #include "properties/generators/shapes.h"
-#include "reference/axes.h"
+#include "properties/support/fitting.h"
 #include "reference/errors.h"
-#include "reference/op.h"
-#include "reference/stretch.h"
+#include "reference/programs/stretch.h"
+#include "reference/signatures/axes.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::properties {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "properties/fitting.h"
-#include "reference/op.h"
+#include "properties/support/fitting.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::properties {
 namespace {

@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "properties/support.h"
+#include "properties/support/support.h"
 
 namespace tilecheck::properties {
 

@@ -1,6 +1,6 @@
 #include "properties/generators/machine.h"
 
-#include "reference/stretch.h"
+#include "reference/programs/stretch.h"
 
 namespace tilecheck::properties {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "properties/generators/ops/steps.h"
 #include "properties/generators/views.h"
-#include "reference/op.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::properties {
 namespace {

@@ -1,7 +1,7 @@
 #include "properties/generators/samples.h"
 
 #include "properties/generators/generate.h"
-#include "reference/op.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::properties {
 namespace {
@@ -54,7 +54,8 @@ Case sample_case(const Cell& cell, const Question& question) {
                          1);
   Step& step = sample.program.front();
   for (auto& [name, argument] : step.arguments) {
-    if (std::holds_alternative<Constant>(argument) && name != "tolerance") argument = Constant::of(2);
+    if (std::holds_alternative<Constant>(argument) && name != "tolerance")
+      argument = Constant::of(2);
     auto* view = std::get_if<View>(&argument);
     const Role role = definition_of(step.op).parameter(name).role;
     if (view == nullptr) continue;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "properties/support.h"
+#include "properties/support/support.h"
 
 namespace tilecheck::properties {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "properties/fitting.h"
+#include "properties/support/fitting.h"
 
 namespace tilecheck::properties {
 namespace {

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 
-#include "reference/number_text.h"
+#include "reference/numbers/number_text.h"
 
 namespace tilecheck::properties {
 namespace {

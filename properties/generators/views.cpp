@@ -5,7 +5,7 @@
 
 #include "properties/generators/shapes.h"
 #include "properties/generators/values.h"
-#include "reference/placement.h"
+#include "reference/programs/placement.h"
 
 namespace tilecheck::properties {
 namespace {
@@ -27,7 +27,7 @@ class ViewDrawer {
         encoding_(encoding),
         shape_(std::move(shape)),
         stepped_(slicing.stepped),
- grain_(std::max<int64_t>(slicing.alignment / encoding.format().bytes(), 1)) {}
+        grain_(std::max<int64_t>(slicing.alignment / encoding.format().bytes(), 1)) {}
 
   View view(const std::vector<Kind>& kinds) && {
     std::vector<Transform> chain;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <bit>
 
-#include "properties/observation.h"
+#include "properties/laws/observation.h"
 #include "properties/shrink/passes.h"
-#include "reference/axes.h"
+#include "reference/signatures/axes.h"
 
 namespace tilecheck::properties {
 namespace {

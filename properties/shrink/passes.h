@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "properties/shrink/shrink.h"
-#include "reference/op.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::properties {
 

@@ -5,8 +5,8 @@
 
 #include "properties/shrink/passes.h"
 #include "reference/errors.h"
-#include "reference/operands.h"
-#include "reference/stretch.h"
+#include "reference/programs/operands.h"
+#include "reference/programs/stretch.h"
 
 namespace tilecheck::properties {
 namespace {
@@ -81,7 +81,7 @@ Size size_of(const Case& program) {
   const Machine& machine = program.machine;
   size.settings = (machine.tiles == Machine{}.tiles ? 0 : machine.tiles) + machine.threads +
                   std::ssize(machine.tuning) + (machine.instruction_set.empty() ? 0 : 1) +
- (machine.fence == Fence::none ? 0 : 1);
+                  (machine.fence == Fence::none ? 0 : 1);
   for_each_step(program.program, [&](const Step& step) {
     ++size.steps;
     size.settings += std::ssize(step.arguments);
@@ -203,7 +203,8 @@ Failing shrink_steps(Failing failing, const Checker& checker) {
 Failing shrink(Failing failing, const Checker& checker, const std::function<bool()>& stop) {
   if (is_stretched(failing.program)) {
     failing = Shrinker(std::move(failing), checker, stop)
-                  .run({less_stretched, smaller_core, plainer_machine, simpler_arguments, simpler_values});
+                  .run({less_stretched, smaller_core, plainer_machine, simpler_arguments,
+                        simpler_values});
     if (is_stretched(failing.program)) return failing;
   }
   return Shrinker(std::move(failing), checker, stop)

@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "properties/check.h"
+#include "properties/laws/check.h"
 
 namespace tilecheck::properties {
 

@@ -1,6 +1,6 @@
 // The passes over a program's steps, their arguments, and the machine.
 #include "properties/shrink/passes.h"
-#include "reference/number_text.h"
+#include "reference/numbers/number_text.h"
 
 namespace tilecheck::properties {
 namespace {
@@ -85,7 +85,9 @@ bool plainer_machine(const Failing& failing, const Offer& offer) {
     return offer(std::move(candidate));
   };
   const auto plain_tensors = [](Case& c) {
-    for (Tensor& tensor : c.tensors) tensor = {.name = tensor.name, .array = std::move(tensor.array), .stretched = tensor.stretched};
+    for (Tensor& tensor : c.tensors)
+      tensor = {
+          .name = tensor.name, .array = std::move(tensor.array), .stretched = tensor.stretched};
   };
   const auto no_scales = [](Case& c) {
     for (Tensor& tensor : c.tensors) tensor.array.encoding.scale = 0;

@@ -3,8 +3,8 @@
 #include <bit>
 
 #include "properties/shrink/passes.h"
-#include "reference/axes.h"
-#include "reference/stretch.h"
+#include "reference/programs/stretch.h"
+#include "reference/signatures/axes.h"
 
 namespace tilecheck::properties {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "properties/reference_backend.h"
 #include "properties/shrink/passes.h"
-#include "reference/case_file.h"
-#include "reference/evaluator.h"
+#include "reference/files/case_file.h"
+#include "reference/oracle/evaluator.h"
 
 namespace tilecheck::properties {
 namespace {

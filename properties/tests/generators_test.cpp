@@ -3,11 +3,11 @@
 #include <boost/crc.hpp>
 #include <set>
 
-#include "properties/check.h"
-#include "properties/schedule.h"
+#include "properties/campaign/schedule.h"
+#include "properties/laws/check.h"
 #include "properties/shrink/passes.h"
-#include "reference/case_file.h"
-#include "reference/stretch.h"
+#include "reference/files/case_file.h"
+#include "reference/programs/stretch.h"
 
 namespace tilecheck::properties {
 namespace {

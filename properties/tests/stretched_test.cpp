@@ -1,12 +1,12 @@
 // A stretched case means what its unfolded form does, and every op is taken through the sizes.
 #include <gmock/gmock.h>
 
-#include "properties/campaign.h"
+#include "properties/campaign/campaign.h"
+#include "properties/campaign/schedule.h"
 #include "properties/reference_backend.h"
-#include "properties/schedule.h"
-#include "reference/case_file.h"
-#include "reference/evaluator.h"
-#include "reference/stretch.h"
+#include "reference/files/case_file.h"
+#include "reference/oracle/evaluator.h"
+#include "reference/programs/stretch.h"
 
 namespace tilecheck::properties {
 namespace {

@@ -1,12 +1,12 @@
 // What a backend takes is learned, and the generators keep to it.
 #include <gmock/gmock.h>
 
-#include "properties/fitting.h"
+#include "properties/campaign/schedule.h"
 #include "properties/generators/samples.h"
 #include "properties/reference_backend.h"
-#include "properties/schedule.h"
-#include "properties/survey.h"
-#include "reference/axes.h"
+#include "properties/support/fitting.h"
+#include "properties/support/survey.h"
+#include "reference/signatures/axes.h"
 
 namespace tilecheck::properties {
 namespace {

@@ -1,6 +1,6 @@
 // add_bias and bias_grad.
 #include "reference/ops/definitions.h"
-#include "reference/summation.h"
+#include "reference/oracle/summation.h"
 
 namespace tilecheck::reference::ops {
 namespace {
@@ -58,9 +58,8 @@ Parameter per_channel(std::string_view name, Role role) {
 
 OpDefinition add_bias() {
   return {.name = "add_bias",
-          .parameters = {batched("x", Role::element),
-                         per_channel("bias", Role::whole), batched("out", Role::output),
-                         overflow_parameter()},
+          .parameters = {batched("x", Role::element), per_channel("bias", Role::whole),
+                         batched("out", Role::output), overflow_parameter()},
           .typed = {"x"},
           .policies = with_rounding_policies({}),
           .validate = validate_add_bias,
@@ -70,7 +69,8 @@ OpDefinition add_bias() {
 
 OpDefinition bias_grad() {
   return {.name = "bias_grad",
-          .parameters = {batched("x", Role::whole), per_channel("out", Role::output), overflow_parameter()},
+          .parameters = {batched("x", Role::whole), per_channel("out", Role::output),
+                         overflow_parameter()},
           .typed = {"x"},
           .policies = with_rounding_policies({"steps", "sum_order"}),
           .validate = validate_bias_grad,

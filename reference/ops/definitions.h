@@ -1,8 +1,8 @@
 #pragma once
 
-#include "reference/arithmetic.h"
-#include "reference/op.h"
-#include "reference/operands.h"
+#include "reference/oracle/arithmetic.h"
+#include "reference/programs/operands.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::reference::ops {
 

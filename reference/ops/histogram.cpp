@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "reference/number_text.h"
+#include "reference/numbers/number_text.h"
 #include "reference/ops/definitions.h"
-#include "reference/refusal.h"
-#include "reference/stretch.h"
+#include "reference/programs/refusal.h"
+#include "reference/programs/stretch.h"
 
 namespace tilecheck::reference::ops {
 namespace {
@@ -89,17 +89,18 @@ Element bind_histogram(const Call& call, Arithmetic& m) {
 }  // namespace
 
 OpDefinition histogram() {
-  return {.name = "histogram",
-          .parameters = {{"x", Role::whole},
-                         {.name = "levels", .role = Role::whole, .axes = {"bin"}, .can_stretch = false},
-                         {.name = "out", .role = Role::updated, .axes = {"bin"}},
-                         {"absolute", Role::flag, true, false},
-                         {"accumulate", Role::flag, true, false}},
-          .typed = {"x", "out"},
-          .policies = {"counter", "histogram_nan", "on_level", "flush_inputs"},
-          .validate = validate_histogram,
-          .bind = bind_histogram,
-          .share_metadata = {"x", "levels"}};
+  return {
+      .name = "histogram",
+      .parameters = {{"x", Role::whole},
+                     {.name = "levels", .role = Role::whole, .axes = {"bin"}, .can_stretch = false},
+                     {.name = "out", .role = Role::updated, .axes = {"bin"}},
+                     {"absolute", Role::flag, true, false},
+                     {"accumulate", Role::flag, true, false}},
+      .typed = {"x", "out"},
+      .policies = {"counter", "histogram_nan", "on_level", "flush_inputs"},
+      .validate = validate_histogram,
+      .bind = bind_histogram,
+      .share_metadata = {"x", "levels"}};
 }
 
 }  // namespace tilecheck::reference::ops

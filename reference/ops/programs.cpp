@@ -1,9 +1,9 @@
 // The steps that have a body: repeat, counted_loop and behaviour.
 #include <fmt/format.h>
 
-#include "reference/number_text.h"
+#include "reference/numbers/number_text.h"
 #include "reference/ops/definitions.h"
-#include "reference/refusal.h"
+#include "reference/programs/refusal.h"
 
 namespace tilecheck::reference::ops {
 namespace {

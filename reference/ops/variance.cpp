@@ -1,7 +1,7 @@
 // variance_to_inv_std_dev and inv_std_dev_to_variance.
-#include "reference/number_text.h"
+#include "reference/numbers/number_text.h"
 #include "reference/ops/definitions.h"
-#include "reference/refusal.h"
+#include "reference/programs/refusal.h"
 
 namespace tilecheck::reference::ops {
 namespace {

@@ -1,12 +1,12 @@
 // Contract files, and the presets against the documents that they stand for.
-#include "reference/contract.h"
+#include "reference/contracts/contract.h"
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "reference/case_file.h"
-#include "reference/evaluator.h"
-#include "reference/interpreter.h"
+#include "reference/files/case_file.h"
+#include "reference/oracle/evaluator.h"
+#include "reference/programs/interpreter.h"
 
 namespace tilecheck::reference {
 namespace {

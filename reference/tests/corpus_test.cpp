@@ -4,11 +4,11 @@
 #include <filesystem>
 #include <set>
 
-#include "reference/case_file.h"
-#include "reference/files.h"
-#include "reference/interpreter.h"
-#include "reference/op.h"
-#include "reference/policy.h"
+#include "reference/contracts/policy.h"
+#include "reference/files/case_file.h"
+#include "reference/files/files.h"
+#include "reference/programs/interpreter.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::reference {
 namespace {

@@ -1,9 +1,9 @@
 // Case files and .npy files, as people write them.
 #include <gmock/gmock.h>
 
-#include "reference/case_file.h"
-#include "reference/interpreter.h"
-#include "reference/npy.h"
+#include "reference/files/case_file.h"
+#include "reference/files/npy.h"
+#include "reference/programs/interpreter.h"
 
 namespace tilecheck::reference {
 namespace {

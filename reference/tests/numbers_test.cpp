@@ -9,9 +9,9 @@
 // After <cstdio>, which switches on parts of its interface.
 #include <mpfr.h>
 
-#include "reference/encoding.h"
 #include "reference/errors.h"
-#include "reference/number_text.h"
+#include "reference/formats/encoding.h"
+#include "reference/numbers/number_text.h"
 
 namespace tilecheck::reference {
 namespace {

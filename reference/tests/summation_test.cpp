@@ -1,10 +1,10 @@
 // What contracts allow of a sum. The expected values are worked out by hand.
 #include <gtest/gtest.h>
 
-#include "reference/case_file.h"
-#include "reference/evaluator.h"
-#include "reference/interpreter.h"
-#include "reference/number_text.h"
+#include "reference/files/case_file.h"
+#include "reference/numbers/number_text.h"
+#include "reference/oracle/evaluator.h"
+#include "reference/programs/interpreter.h"
 
 namespace tilecheck::reference {
 namespace {

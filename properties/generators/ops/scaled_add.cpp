@@ -3,7 +3,7 @@
 
 #include "properties/generators/ops/steps.h"
 #include "properties/generators/scalars.h"
-#include "reference/number_text.h"
+#include "reference/numbers/number_text.h"
 
 namespace tilecheck::properties::steps {
 namespace {
@@ -95,10 +95,11 @@ Step draw_scaled_add(const Cell& cell, Builder& b) {
   if (form.has_a) step.arguments["a"] = a;
   if (form.name != "add") step.arguments["form"] = form.name;
   const size_t which = !tensors                          ? 0
- : !form.has_a ? 1 : b.needs(Feature::tensor_scalar) ? 3 : draw.pick({1, 2, 3, 3});
+                       : !form.has_a                     ? 1
+                       : b.needs(Feature::tensor_scalar) ? 3
+                                                         : draw.pick({1, 2, 3, 3});
   if ((which & 1) != 0)
-    step.arguments["b"] =
-        b.scalar_tensor("b", draw_scale_type(b, x_encoding.type), b_scale.value);
+    step.arguments["b"] = b.scalar_tensor("b", draw_scale_type(b, x_encoding.type), b_scale.value);
   if ((which & 2) != 0)
     step.arguments["a"] = b.scalar_tensor("a", draw_scale_type(b, x_encoding.type), a.value);
   step.arguments["y"] = b.input("y", y);

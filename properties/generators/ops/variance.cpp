@@ -2,7 +2,7 @@
 
 #include "properties/generators/ops/steps.h"
 #include "properties/generators/scalars.h"
-#include "reference/number_text.h"
+#include "reference/numbers/number_text.h"
 
 namespace tilecheck::properties::steps {
 namespace {

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "conformance/report/record.h"
+#include "conformance/runs/affordability.h"
+#include "conformance/runs/settings.h"
+#include "properties/campaign/campaign.h"
+#include "properties/generators/generate.h"
+#include "properties/support/survey.h"
+
+namespace tilecheck::conformance {
+
+/// The ops that `--ops` names, or all that compute elements. Throws InputError.
+std::vector<Op> chosen_ops(const Settings& settings);
+
+/// What `--types` and `--limits` say. Throws InputError.
+Limits given_limits(const Settings& settings);
+
+/// A started backend, with one instance per job, and the cases to give it.
+class Testbed {
+ public:
+  /// Throws InputError or StartError. With no factory it opens the one that the settings name.
+  explicit Testbed(const Settings& settings, const BackendFactory& factory = {});
+
+  std::span<Backend* const> backends() const { return backends_; }
+  const Description& description() const { return backends_.front()->description(); }
+
+  /// Asks on first use.
+  const Survey& survey();
+  const Support& support() { return survey().support; }
+
+  /// Asks about just that cell, if it has not been asked about.
+  CellSupport support_in(const Cell& cell);
+
+  /// The ops that the user named, or else those that the backend has a kernel for.
+  std::vector<Op> required_ops() const;
+
+  /// The case, held to `--instruction-set`.
+  Case restricted(Case program) const;
+  /// The backend must have been asked about the recipe's cell.
+  Trial trial_of(const Recipe& recipe) const;
+
+  /// The generated cases of a seed; `programs` allows those of several steps. Empty if nothing
+  /// is supported.
+  TrialSource generated(uint64_t seed, bool programs);
+
+  /// The cases past 2^31 elements.
+  std::vector<Trial> huge(uint64_t seed);
+
+ private:
+  Trial within_means(const Recipe& recipe, double most_seconds);
+
+  std::vector<Op> ops_;
+  bool ops_were_named_;
+  Limits limits_;
+  std::string instruction_set_;
+  std::vector<std::unique_ptr<Backend>> owned_;
+  std::vector<Backend*> backends_;
+  Survey survey_;
+  bool is_surveyed_ = false;
+  Affordability affordability_;
+};
+
+}  // namespace tilecheck::conformance

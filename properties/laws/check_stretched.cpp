@@ -1,0 +1,160 @@
+#include "properties/laws/check_stretched.h"
+
+#include <algorithm>
+#include <deque>
+
+#include "properties/laws/compare.h"
+#include "reference/oracle/evaluator.h"
+#include "reference/programs/stretch.h"
+
+namespace tilecheck::properties {
+namespace {
+
+// Comparing stops at this many wrong results, since each costs a hundred times what a right one
+// does.
+constexpr int64_t kMostWrongResults = 1 << 25;
+constexpr int64_t kRememberedResults = 1 << 16;
+
+class StretchedJudge {
+ public:
+  StretchedJudge(const Case& program, const Contract& contract)
+      : case_(program),
+        call_(first_call(program)),
+        terms_(contract.terms_for(call_)),
+        wanted_(Evaluator(call_, terms_.models.front()).all()) {}
+
+  Verdict verdict(const Outcome& outcome) && {
+    if (outcome.is_void()) return Verdict::without_result(outcome);
+    instruction_set_ = outcome.instruction_set;
+    verdict_.hung = outcome.status == Outcome::Status::hung;
+    if (outcome.status != Outcome::Status::ran) fail(Law::completes, outcome.message);
+    const auto is_whole = [](std::span<const uint8_t> bytes, const Tensor& tensor) {
+      return std::ssize(bytes) == tensor.full_size() * tensor.array.width();
+    };
+    if (std::ranges::equal(outcome.lent, case_.tensors, is_whole)) {
+      judge_inputs(outcome.lent);
+      judge_output(outcome.lent[call_.written.tensor]);
+    } else if (!verdict_.failed()) {
+      fail(Law::completes, kWrongForm);
+    }
+    return std::move(verdict_);
+  }
+
+ private:
+  /// An element that is not what the core says, and how many such there are.
+  struct Departures {
+    int64_t count = 0;
+    int64_t index = 0;
+    int64_t in_core = 0;
+    Bits code = 0;
+
+    void add(int64_t at, int64_t at_in_core, Bits found) {
+      if (count++ == 0) *this = {1, at, at_in_core, found};
+    }
+  };
+
+  void fail(Law law, std::string_view message, std::optional<Mismatch> mismatch = std::nullopt) {
+    verdict_.fail(
+        {law, cell_of(case_), std::string(message), instruction_set_, std::move(mismatch)});
+  }
+
+  static Mismatch placed(Mismatch in_core, const Departures& departures, const Tensor& tensor) {
+    in_core.index = departures.index;
+    in_core.shape = tensor.full_shape();
+    in_core.wrong = departures.count;
+    return in_core;
+  }
+
+  void judge_inputs(const std::vector<std::span<const uint8_t>>& memory) {
+    for (size_t t = 0; t < memory.size(); ++t) {
+      if (t == call_.written.tensor) continue;
+      const Tensor& tensor = case_.tensors[t];
+      Departures changed;
+      for_each_departure(tensor.array, tensor.full_shape(), memory[t],
+                         [&](int64_t index, int64_t in_core, Bits code) {
+                           changed.add(index, in_core, code);
+                           return changed.count < kMostWrongResults;
+                         });
+      if (changed.count == 0) continue;
+      Array after = tensor.array;
+      after.set(changed.in_core, changed.code);
+      return fail(Law::touches_only_output, kChangedInput,
+                  placed(mismatch_in(tensor.name, tensor.array, after, {changed.in_core}), changed,
+                         tensor));
+    }
+  }
+
+  bool is_allowed(int64_t in_core, Bits code) {
+    const size_t models = terms_.models.size();
+    for (size_t i = 0; i < models + terms_.excused.size(); ++i) {
+      if (i == evaluators_.size())
+        evaluators_.emplace_back(call_, i < models ? terms_.models[i] : terms_.excused[i - models]);
+      if (evaluators_[i].accepts(in_core, code, i < models ? terms_.ulps : 0)) return true;
+    }
+    return false;
+  }
+
+  void judge_output(std::span<const uint8_t> bytes) {
+    const Tensor& tensor = case_.tensors[call_.written.tensor];
+    // An allowed result takes its place in the core, so that its repeats compare equal.
+    Array allowed = wanted_;
+    Observation seen{call_, wanted_};
+    std::set<std::pair<int64_t, Bits>> accepted;
+    std::vector<int64_t> place(wanted_.size(), -1);  // Where each element was wrong, if anywhere.
+    Departures wrong;
+    const auto judge = [&](int64_t index, int64_t in_core, Bits code) {
+      if (place[in_core] < 0 || seen.actual.get(in_core) != code) {
+        if (accepted.contains({in_core, code}) || is_allowed(in_core, code)) {
+          if (std::ssize(accepted) < kRememberedResults) accepted.emplace(in_core, code);
+          allowed.set(in_core, code);
+          return true;
+        }
+        seen.actual.set(in_core, code);
+        verdict_.symptoms.add(wanted_.get(in_core), code, wanted_.type());
+      }
+      // Some keep their first place and some their last, so that a sample shows both ends.
+      if (place[in_core] < 0 || in_core % 2 == 1) place[in_core] = index;
+      wrong.add(index, in_core, code);
+      return wrong.count < kMostWrongResults;
+    };
+    for_each_departure(allowed, tensor.full_shape(), bytes, judge);
+
+    verdict_.elements = wanted_.size();
+    for (int64_t i = 0; i < wanted_.size(); ++i) {
+      if (place[i] < 0) continue;
+      verdict_.wrong.push_back(i);
+      verdict_.places[i] = place[i];
+    }
+    if (wrong.count > 0) {
+      seen.actual.set(wrong.in_core, wrong.code);
+      fail(Law::agrees, kWrongResult,
+           placed(mismatch_in(seen, wanted_, {wrong.in_core}), wrong, tensor));
+    }
+    verdict_.observation = std::move(seen);
+  }
+
+  const Case& case_;
+  Call call_;
+  Terms terms_;
+  Array wanted_;
+  std::deque<Evaluator> evaluators_;
+  std::string instruction_set_;
+  Verdict verdict_;
+};
+
+}  // namespace
+
+Verdict check_stretched(const Case& program, Backend& backend, const Contract& contract) try {
+  StretchedJudge judge(program, contract);
+  if (backend.description().takes_stretched) return std::move(judge).verdict(backend.run(program));
+  const auto is_too_large = [](const Tensor& t) { return t.full_size() > limits::kElements; };
+  if (std::ranges::any_of(program.tensors, is_too_large))
+    return {.status = Verdict::Status::unjudged, .reason = "too large for this kind of backend"};
+  Outcome outcome = backend.run(unfolded(program));
+  for (const Array& array : outcome.tensors) outcome.lent.emplace_back(array.bytes);
+  return std::move(judge).verdict(outcome);
+} catch (const Refusal&) {
+  return {Verdict::Status::not_offered};  // Counts that fit the core may not fit the whole.
+}
+
+}  // namespace tilecheck::properties

@@ -1,0 +1,305 @@
+#include "properties/support/survey.h"
+
+#include <algorithm>
+#include <bit>
+#include <mutex>
+
+#include "properties/campaign/jobs.h"
+#include "properties/generators/ladder.h"
+#include "properties/generators/samples.h"
+#include "properties/support/fitting.h"
+#include "reference/signatures/op.h"
+
+namespace tilecheck::properties {
+namespace {
+
+using Status = Outcome::Status;
+
+constexpr int64_t kHighestRank = 6;
+constexpr int64_t kLargestQuestion = 1 << 20;  // In elements.
+
+/// Shapes that fussy kernels take, the likeliest first. A cell of an op that takes the ordinary
+/// shape in some other cell is asked in only the first few.
+const std::vector<Shape>& opening_shapes() {
+  static const std::vector<Shape> shapes{
+      {kPlainLength},  {128, 128}, {2, 4096}, {4096}, {7680}, {2, 7680}, {2, 16, 256}, {8},
+      {2, 4, 16, 128}, {256, 256}, {4, 8},    {1},    {}};
+  return shapes;
+}
+constexpr size_t kFewShapes = 3;
+
+/// Learns what a backend takes in one cell.
+class Interview {
+ public:
+  Interview(const Cell& cell, const Backend& backend) : cell_(cell) {
+    support_.limits = support_.declared = declared_limits(backend, cell.op);
+    const auto& kernels = backend.description().kernels;
+    const auto declares = [&](std::string_view ability) {
+      return !kernels.contains(cell.op) ||
+             std::ranges::count(kernels.at(cell.op).undeclared, ability) == 0;
+    };
+    support_.takes_strides = declares("strides");
+    std::ranges::copy_if(features_of(cell), std::back_inserter(declared_),
+                         [&](Feature feature) { return declares(ability_for(feature)); });
+  }
+
+  bool is_open() const { return taken_.has_value(); }
+  /// It crashed or hung. That counts as taking the case, and the run will report it.
+  bool broke() const { return broke_; }
+
+  /// Looks for one case that it takes, in the opening shapes from `first` to before `last`.
+  void open(Backend& backend, size_t first, size_t last) {
+    backend_ = &backend;
+    for (size_t i = first; i < last && !taken_; ++i) {
+      const std::optional<Shape> shape = fitted(opening_shapes()[i], support_.limits, least_rank());
+      if (!shape || !tried_.insert(*shape).second) continue;
+      for (const Question& question : forms_of({*shape, {}, support_.limits})) {
+        if (!accepts(question)) continue;
+        taken_ = question;
+        break;
+      }
+    }
+    if (!taken_) return;
+    support_.needed = taken_->features;
+    support_.limits = taken_->limits;
+    for (const Feature feature : declared_) {
+      const auto with_it = [&](Question& q) { q.features = support_.needed.replacing(feature); };
+      if (accepts_with(with_it)) support_.features.add(feature);
+    }
+  }
+
+  /// Finds out what it minds, unless it takes a case that is awkward in every way.
+  void learn_limits(Backend& backend) {
+    backend_ = &backend;
+    const auto awkward = [&](Question& q) {
+      q.shape = fitted({3, 5, 7}, q.limits, least_rank()).value_or(q.shape);
+      q.values = q.limits.finite ? Question::Values::largest : Question::Values::special;
+      q.misalignment = q.limits.alignment;
+      q.strided = !q.limits.contiguous;
+    };
+    if (accepts_with(awkward)) return;
+    Limits learned;
+    learned.in_range = !accepts_with([](Question& q) { q.values = Question::Values::largest; });
+    learned.finite = learned.in_range ||
+                     !accepts_with([](Question& q) { q.values = Question::Values::special; });
+    learned.contiguous = !accepts_with([](Question& q) { q.strided = true; });
+    while (learned.alignment < kWidestAlignment &&
+           !accepts_with([&](Question& q) { q.misalignment = learned.alignment; }))
+      learned.alignment *= 2;
+    learned.ranks = learn_ranks();
+    const auto rank = std::ssize(taken_->shape);
+    for (int64_t back = 1; back <= std::min<int64_t>(rank, 2); ++back) {
+      const Sizes sizes = learn_sizes(rank - back);
+      if (sizes != Sizes()) learned.axes[back == 1 ? "n" : "m"] = sizes;
+    }
+    support_.limits = support_.limits & learned;
+  }
+
+  /// Forgets what was asked, and takes the backend at its word.
+  void assume() {
+    support_ = {{}, {}, support_.declared, support_.declared, support_.takes_strides};
+    for (const Feature feature : declared_) support_.features.add(feature);
+    taken_.reset();
+    assumed_ = true;
+  }
+
+  void forget_limits() { support_.limits = taken_.value().limits; }
+
+  void report(Survey& survey) const {
+    if (taken_ || assumed_) survey.support[cell_] = support_;
+    if (taken_) survey.taken[cell_] = sample_case(cell_, *taken_);
+    if (!taken_ && !assumed_ && !reason_.empty()) survey.declined[cell_] = reason_;
+  }
+
+ private:
+  int64_t least_rank() const { return definition_of(cell_.op).least_rank(); }
+
+  /// The plain form, each feature alone, and the later inputs as scalars.
+  std::vector<Question> forms_of(const Question& plain) const {
+    std::vector<Question> forms{plain};
+    for (const Feature feature : declared_) {
+      if (feature != Feature::tolerance) forms.emplace_back(plain).features.add(feature);
+    }
+    Question scalars = plain;
+    for (const Parameter& parameter : std::span(definition_of(cell_.op).parameters).subspan(1)) {
+      if (parameter.role == Role::element) scalars.limits.scalars.emplace(parameter.name);
+    }
+    if (scalars.limits != plain.limits) forms.push_back(scalars);
+    return forms;
+  }
+
+  bool accepts(const Question& question) {
+    if (broke_) return true;
+    const Outcome outcome = backend_->run(sample_case(cell_, question));
+    broke_ = outcome.status == Status::hung || outcome.status == Status::crashed;
+    if (outcome.status == Status::unsupported && reason_.empty()) reason_ = outcome.message;
+    return !outcome.is_void();
+  }
+
+  /// Asks the question that it took, with one change.
+  template <typename Change>
+  bool accepts_with(const Change& change) {
+    Question question = taken_.value();
+    change(question);
+    return accepts(question);
+  }
+
+  Sizes learn_ranks() {
+    std::vector<int64_t> ranks;
+    for (int64_t rank = least_rank(); rank <= kHighestRank; ++rank) {
+      const auto at_rank = [rank](Question& q) {
+        const int64_t more = rank - std::ssize(q.shape);
+        q.shape.insert(q.shape.begin(), std::max<int64_t>(more, 0), 2);
+        q.shape.erase(q.shape.begin(), q.shape.end() - rank);
+      };
+      if (accepts_with(at_rank)) ranks.push_back(rank);
+    }
+    if (ranks.empty()) return {};
+    if (ranks.back() - ranks.front() + 1 != std::ssize(ranks)) return Sizes::of(ranks);
+    if (ranks.back() < kHighestRank) return Sizes::range(ranks.front(), ranks.back());
+    return Sizes::range(ranks.front() == least_rank() ? 0 : ranks.front(), Sizes::kUnbounded);
+  }
+
+  Sizes learn_sizes(int64_t axis) {
+    const int64_t known = taken_->shape[axis];
+    if (known == 0) return {};
+    const int64_t longest =
+        std::max(kLargestQuestion / element_count(taken_->shape), int64_t{4}) * known;
+    const auto takes = [&](int64_t extent) {
+      return accepts_with([&](Question& q) { q.shape[axis] = extent; });
+    };
+    // An odd multiple of a step, other than itself, shows that no more is needed than the step.
+    const auto is_step = [&](int64_t step) {
+      const int64_t odd = known / step | 1;
+      return known % step == 0 &&
+             (takes(std::max<int64_t>(odd, 3) * step) || (odd > 3 && takes((odd - 2) * step)));
+    };
+    int64_t step = 1;
+    while (step <= known && !is_step(step)) ++step;
+    if (step > known || (known / step % 2 == 1 && !takes(known + step) && !takes(known - step)))
+      return listed(known, longest, takes);
+
+    // The last multiple that it takes on the way from one that it does to one that it does not.
+    const auto edge = [&](int64_t inside, int64_t outside) {
+      while (std::abs(outside - inside) > step) {
+        const int64_t middle = inside + (outside - inside) / step / 2 * step;
+        (takes(middle) ? inside : outside) = middle;
+      }
+      return inside;
+    };
+    const int64_t least = takes(step) ? step : edge(known, step);
+    return Sizes::range(least == 1 ? 0 : least,
+                        takes(longest) ? Sizes::kUnbounded : edge(known, longest), step);
+  }
+
+  /// For an axis with no step: the powers of two and the usual widths that it takes.
+  template <typename Takes>
+  static Sizes listed(int64_t known, int64_t longest, const Takes& takes) {
+    std::set<int64_t> asked(kModelWidths.begin(), kModelWidths.end());
+    for (int64_t power = 1; power <= longest; power *= 2) asked.insert(power);
+    std::vector<int64_t> members;
+    std::ranges::copy_if(asked, std::back_inserter(members), [&](int64_t extent) {
+      return extent == known || (extent <= longest && takes(extent));
+    });
+    if (!asked.contains(known)) members.push_back(known);
+    const auto is_power = [](int64_t n) { return std::has_single_bit(static_cast<uint64_t>(n)); };
+    if (std::ranges::all_of(members, is_power) && 2 * members.back() > longest)
+      return Sizes::powers_of_two() & Sizes::range(members.front(), Sizes::kUnbounded);
+    return Sizes::of(members);
+  }
+
+  Cell cell_;
+  Backend* backend_ = nullptr;
+  std::vector<Feature> declared_;
+  CellSupport support_;
+  std::set<Shape> tried_;
+  std::optional<Question> taken_;
+  std::string reason_;
+  bool broke_ = false;
+  bool assumed_ = false;
+};
+
+class Surveyor {
+ public:
+  Surveyor(std::span<Backend* const> backends, const std::vector<Cell>& cells)
+      : backends_(backends) {
+    const Backend& first = *backends.front();
+    for (const Cell& cell : cells) {
+      const auto& kernels = first.description().kernels;
+      if ((kernels.empty() || kernels.contains(cell.op)) &&
+          declared_limits(first, cell.op).allows(cell.types))
+        interviews_.emplace_back(cell.op, Interview(cell, first));
+    }
+  }
+
+  Survey run() && {
+    if (backends_.front()->description().whole_programs) {
+      for (auto& [op, interview] : interviews_) interview.assume();
+    } else {
+      ask();
+    }
+    Survey result;
+    for (const auto& [op, interview] : interviews_) interview.report(result);
+    return result;
+  }
+
+ private:
+  void ask() {
+    const auto is_closed = [](const Interview& interview) { return !interview.is_open(); };
+    stage(is_closed, &Interview::assume,
+          [](Op, Interview& interview, Backend& backend) { interview.open(backend, 0, 1); });
+    std::set<Op> opened;
+    for (const auto& [op, interview] : interviews_) {
+      if (interview.is_open()) opened.insert(op);
+    }
+    stage(is_closed, &Interview::assume, [&](Op op, Interview& interview, Backend& backend) {
+      interview.open(backend, 1, opened.contains(op) ? kFewShapes : opening_shapes().size());
+    });
+    stage([](const Interview& interview) { return interview.is_open(); }, &Interview::forget_limits,
+          [](Op, Interview& interview, Backend& backend) { interview.learn_limits(backend); });
+  }
+
+  /// Once a cell has crashed or hung, the op's later cells are asked no more, since each question
+  /// could cost a timeout or a restart. They are given `instead`, even if a job that ran ahead has
+  /// asked them, so that the number of jobs makes no difference.
+  template <typename Applies, typename Ask>
+  void stage(const Applies& applies, void (Interview::*instead)(), const Ask& ask_one) {
+    std::vector<int64_t> chosen;
+    for (int64_t i = 0; i < std::ssize(interviews_); ++i) {
+      const Op op = interviews_[i].first;
+      if (applies(interviews_[i].second) && !(first_break_.contains(op) && first_break_[op] < i))
+        chosen.push_back(i);
+    }
+    std::mutex mutex;
+    const auto follows_a_break = [&](int64_t i) {
+      const std::lock_guard lock(mutex);
+      const auto found = first_break_.find(interviews_[i].first);
+      return found != first_break_.end() && found->second < i;
+    };
+    share_among(backends_, std::ssize(chosen), [&](Backend& backend, int64_t n) {
+      auto& [op, interview] = interviews_[chosen[n]];
+      if (!follows_a_break(chosen[n])) ask_one(op, interview, backend);
+      const std::lock_guard lock(mutex);
+      if (interview.broke()) {
+        int64_t& first = first_break_.try_emplace(op, chosen[n]).first->second;
+        first = std::min(first, chosen[n]);
+      }
+      return true;
+    });
+    for (const int64_t i : chosen) {
+      if (follows_a_break(i)) (interviews_[i].second.*instead)();
+    }
+  }
+
+  std::span<Backend* const> backends_;
+  std::vector<std::pair<Op, Interview>> interviews_;
+  std::map<Op, int64_t> first_break_;
+};
+
+}  // namespace
+
+Survey survey(std::span<Backend* const> backends, const std::vector<Cell>& cells) {
+  return Surveyor(backends, cells).run();
+}
+
+}  // namespace tilecheck::properties

@@ -1,0 +1,106 @@
+#include "reference/contracts/contract.h"
+
+#include <algorithm>
+
+#include "reference/contracts/policy.h"
+#include "reference/signatures/op.h"
+
+namespace tilecheck::reference {
+namespace {
+
+bool matches(const Clause& clause, Op op, const Traits& traits) {
+  if (!clause.ops.empty() && std::ranges::count(clause.ops, op) == 0) return false;
+  return std::ranges::all_of(clause.when, [&](const auto& condition) {
+    const auto trait = traits.find(condition.first);
+    if (trait == traits.end()) return false;
+    return std::ranges::count(condition.second, trait->second) +
+               std::ranges::count(condition.second, coarse_trait(trait->second)) >
+           0;
+  });
+}
+
+/// Each of the models, with each combination of the choices that can matter to the op.
+std::vector<Model> varied(std::vector<Model> models, const Choices& choices, Op op) {
+  for (const auto& [name, values] : choices) {
+    if (std::ranges::count(definition_of(op).policies, name) == 0) continue;
+    const Policy& policy = policy_named(name);
+    std::vector<Model> next;
+    for (Model model : models) {
+      for (const size_t value : values) {
+        policy.set(model, value);
+        next.push_back(model);
+      }
+    }
+    std::ranges::sort(next);
+    next.erase(std::unique(next.begin(), next.end()), next.end());
+    models = std::move(next);
+  }
+  return models;
+}
+
+}  // namespace
+
+std::string coarse_trait(const std::string& trait) {
+  return std::ranges::count(kFormats, trait, &Format::name) > 0 ? "tensor" : trait;
+}
+
+Traits traits_of(const Call& call) {
+  const Step& step = call.step;
+  Traits traits;
+  for (const Parameter& parameter : definition_of(step.op).parameters) {
+    std::string& trait = traits[std::string(parameter.name)];
+    if (parameter.is_written()) {
+      trait = name_of(call.out.type);
+    } else if (step.is_tensor(parameter.name)) {
+      trait = name_of(call.input(parameter.name).type());
+    } else if (parameter.name == "overflow") {
+      trait = kOverflowNames[static_cast<size_t>(call.behaviour.overflow)];
+    } else if (parameter.role == Role::choice) {
+      trait = step.choice(parameter.name);
+    } else if (parameter.role == Role::flag) {
+      trait = step.flag(parameter.name) ? "true" : "false";
+    } else {
+      trait = step.has(parameter.name) ? "constant" : "absent";
+    }
+  }
+  traits["out"] = name_of(call.out.type);
+  if (step.op == Op::scaled_add) {
+    const bool unit = !step.is_tensor("a") && (step.constant("a") - Real::of(1)).is_zero();
+    traits["a_is_one"] = unit ? "true" : "false";
+  }
+  return traits;
+}
+
+Choices choices_of(const Model& model) {
+  Choices choices;
+  for (const Policy& policy : policies()) {
+    if (policy.get(model) != 0) choices.emplace_back(policy.name, std::vector{policy.get(model)});
+  }
+  return choices;
+}
+
+Terms Contract::terms_for(const Call& call) const {
+  Terms terms;
+  if (is_exact()) return terms;
+  const Op op = call.step.op;
+  const Traits traits = traits_of(call);
+  for (const Clause& clause : clauses) {
+    if (!matches(clause, op, traits)) continue;
+    if (!clause.allow.empty()) terms.models.clear();
+    for (const Choices& choices : clause.allow) {
+      std::ranges::copy(varied({Model{}}, choices, op), std::back_inserter(terms.models));
+    }
+    terms.models = varied(std::move(terms.models), clause.vary, op);
+    terms.ulps = clause.ulps.value_or(terms.ulps);
+    terms.layout_independent = clause.layout_independent.value_or(terms.layout_independent);
+  }
+  for (const Clause& excuse : excuses) {
+    if (!matches(excuse, op, traits)) continue;
+    for (const Choices& choices : excuse.allow)
+      std::ranges::copy(varied({Model{}}, choices, op), std::back_inserter(terms.excused));
+    terms.layout_independent &= excuse.layout_independent.value_or(true);
+  }
+  return terms;
+}
+
+}  // namespace tilecheck::reference

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "reference/contracts/model.h"
+#include "reference/files/json.h"
+#include "reference/programs/call.h"
+
+namespace tilecheck::reference {
+
+inline constexpr int kContractFormat = 1;
+
+/// What a clause can be conditioned on: per parameter of the op, a tensor's type, `constant`,
+/// `absent`, a choice, or `true` or `false`.
+using Traits = std::map<std::string, std::string, std::less<>>;
+Traits traits_of(const Call& call);
+
+/// `tensor` for any type, which a clause may say instead; other traits as they are.
+std::string coarse_trait(const std::string& trait);
+
+/// For some policies, the values allowed. It stands for every combination of them.
+using Choices = std::vector<std::pair<std::string, std::vector<size_t>>>;
+
+/// The choices that stand for this model alone.
+Choices choices_of(const Model& model);
+
+/// Changes the terms of the calls that it matches; see docs/contracts.md.
+struct Clause {
+  std::string note;
+  std::vector<Op> ops;  // Empty: all.
+  std::map<std::string, std::vector<std::string>> when;
+  std::vector<Choices> allow;  // Replaces the models so far, unless empty.
+  Choices vary;                // Then sets these policies in each of them.
+  std::optional<int64_t> ulps;
+  std::optional<bool> layout_independent;
+
+  bool operator==(const Clause&) const = default;
+};
+
+/// What a contract asks of one call.
+struct Terms {
+  std::vector<Model> models{Model{}};
+  int64_t ulps = 0;
+  bool layout_independent = true;
+  std::vector<Model> excused;  // Their results are let pass too.
+
+  bool is_exact() const { return ulps == 0 && excused.empty() && models == std::vector{Model{}}; }
+};
+
+struct Contract {
+  std::string name = "exact";
+  std::string note;
+  std::vector<Clause> clauses;  // Those of what it extends come first.
+
+  /// Causes already found, whose results are set aside to see what else is wrong. No file has them.
+  std::vector<Clause> excuses;
+
+  bool is_exact() const { return clauses.empty() && excuses.empty(); }
+  Terms terms_for(const Call& call) const;
+};
+
+std::vector<std::string_view> preset_names();
+
+/// A preset by name, or else a file. Throws InputError.
+Contract load_contract(const std::string& name_or_path, const std::filesystem::path& folder = {});
+
+Contract read_contract(const Field& document, const std::filesystem::path& folder = {});
+
+/// A self-contained contract file, with one line for each clause.
+std::string contract_text(const Contract& contract);
+
+}  // namespace tilecheck::reference
