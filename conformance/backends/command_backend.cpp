@@ -110,7 +110,7 @@ class CommandBackend final : public Backend {
     } catch (const std::system_error& error) {
       throw failure(error.what());
     }
-    reply = session_->exchange({}, {}, std::max(kStartSeconds, command_.timeout));
+    reply = session_->greeting(std::max(kStartSeconds, command_.timeout));
     const auto& [kind, text, data_bytes] = reply.answer;
     if (reply.loss) throw failure("it " + reply.loss->message);
     if (kind == "error") throw failure(text);

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "conformance/backends/ending.h"
+#include "conformance/backends/signatures.h"
 #include "conformance/system/console.h"
 #include "conformance/system/output.h"
 #include "reference/errors.h"
@@ -80,14 +81,22 @@ Outcome outcome_of_ending(int wait_status) {
 
 }  // namespace
 
+Reply Session::greeting(double seconds) {
+  Reply reply = exchange({}, {}, seconds);
+  if (reply.loss || reply.answer.kind != "signatures") return reply;
+  const std::string signatures = signatures_text();
+  return exchange(message_head("signatures", "", signatures.size()) + signatures, {}, seconds,
+                  std::move(reply.prints));
+}
+
 Reply Session::exchange(std::string_view head, std::span<const std::span<char>> parts,
-                        double seconds) {
+                        double seconds, Prints earlier_prints) {
   std::vector unsent{head};
   for (const std::span<char> part : parts) unsent.emplace_back(part.data(), part.size());
   const size_t data_bytes = total_size(parts);
   const Stopwatch stopwatch;
   RunningTime time(process_);
-  Reply reply;
+  Reply reply{.prints = std::move(earlier_prints)};
   bool is_answered = false;
   while (!reply.loss) {
     // Read before the pipes are, so that an answer that came while we slept still counts.

@@ -29,8 +29,13 @@ class Session {
   Session(const std::vector<std::string>& words, const Descriptor& memory)
       : process_(words, memory) {}
 
+  /// Waits for the program's hello, or for what it says in place of one. If it first asks for the
+  /// signatures, it is given them.
+  Reply greeting(double seconds);
+
   /// Sends the head and the parts, and waits for an answer, whose data overwrites the parts.
-  Reply exchange(std::string_view head, std::span<const std::span<char>> parts, double seconds);
+  Reply exchange(std::string_view head, std::span<const std::span<char>> parts, double seconds,
+                 Prints earlier_prints = {});
 
   void dismiss();
 

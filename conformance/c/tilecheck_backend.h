@@ -3,6 +3,7 @@
 #ifndef TILECHECK_BACKEND_H
 #define TILECHECK_BACKEND_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -68,8 +69,16 @@ typedef struct {
   tilecheck_tensor tensor; /* If its data is not null, its one element replaces both. */
 } tilecheck_scalar;
 
-/* The parameters of all ops, by their names. Element-wise inputs come in the output's shape.
- * scaled_add writes x; the other ops write out. */
+/* One parameter of a call. Kernels read these through the tilecheck_..._named functions below. */
+typedef struct tilecheck_argument {
+  const struct tilecheck_argument* next; /* Null after the last. */
+  const char* name;
+  tilecheck_scalar value; /* A tensor is its `tensor`, and a flag is its `integer`. */
+  const char* choice;     /* Null unless it is a choice. */
+} tilecheck_argument;
+
+/* Every parameter is among the arguments, and those with the names below are members too.
+ * Element-wise inputs come in the output's shape. All of it is valid until the kernel returns. */
 typedef struct {
   tilecheck_tensor x, y, out, lo, hi, condition, levels, bias;
   tilecheck_scalar a, b, epsilon, value; /* a is 1 unless given. */
@@ -79,6 +88,7 @@ typedef struct {
   int32_t absolute, accumulate;
   int32_t tiles; /* How many there are. */
   char* reason;  /* Room for TILECHECK_REASON_BYTES, which tilecheck_decline fills. */
+  const tilecheck_argument* arguments;
 } tilecheck_call;
 
 typedef enum {
@@ -90,7 +100,9 @@ typedef enum {
 /* NOLINTEND(performance-enum-size) */
 
 typedef struct {
-  const char* op; /* Such as "cast", or with its limits, "cast types=f32,bf16 n=128x". */
+  /* The op's name, then any limits and any options that the kernel takes, by their names. Examples
+   * are "cast" and "cast overflow types=f32,bf16 n=128x". */
+  const char* op;
   tilecheck_status (*run)(const tilecheck_call* call);
   uint32_t takes; /* TILECHECK_TAKES_ flags. */
 } tilecheck_kernel;
@@ -124,6 +136,48 @@ static inline tilecheck_status tilecheck_decline(const tilecheck_call* call, con
   }
   return TILECHECK_UNSUPPORTED;
 }
+
+/* NOLINTBEGIN(modernize-use-nullptr): this is C too. */
+
+/* The call's argument of that name, or null. It compares by hand, to need no C library. */
+static inline const tilecheck_argument* tilecheck_argument_named(const tilecheck_call* call,
+                                                                 const char* name) {
+  for (const tilecheck_argument* argument = call->arguments; argument; argument = argument->next) {
+    for (size_t i = 0; argument->name[i] == name[i]; ++i) {
+      if (name[i] == '\0') return argument;
+    }
+  }
+  return NULL;
+}
+
+/* An input or a result, as in tilecheck_tensor_named(call, "x"). Null if there is no such tensor.
+ */
+static inline const tilecheck_tensor* tilecheck_tensor_named(const tilecheck_call* call,
+                                                             const char* name) {
+  const tilecheck_argument* const argument = tilecheck_argument_named(call, name);
+  return argument && argument->value.tensor.data ? &argument->value.tensor : NULL;
+}
+
+/* A scalar or a constant. Null if there is none, as when the case leaves out an optional scalar. */
+static inline const tilecheck_scalar* tilecheck_scalar_named(const tilecheck_call* call,
+                                                             const char* name) {
+  const tilecheck_argument* const argument = tilecheck_argument_named(call, name);
+  return argument && !argument->choice ? &argument->value : NULL;
+}
+
+/* Whether a flag is set. It is 0 if there is no such flag. */
+static inline int tilecheck_flag_named(const tilecheck_call* call, const char* name) {
+  const tilecheck_scalar* const flag = tilecheck_scalar_named(call, name);
+  return flag && flag->integer != 0;
+}
+
+/* The word that was chosen, such as "saturate". Null if there is no such choice. */
+static inline const char* tilecheck_choice_named(const tilecheck_call* call, const char* name) {
+  const tilecheck_argument* const argument = tilecheck_argument_named(call, name);
+  return argument ? argument->choice : NULL;
+}
+
+/* NOLINTEND(modernize-use-nullptr) */
 
 /* Where the element with a row-major index lies, in elements from `data`. */
 static inline int64_t tilecheck_offset(const tilecheck_tensor* tensor, int64_t index) {

@@ -22,6 +22,8 @@ typedef struct {
   } parts[WATCH_MOST_WINDOWS];
 } call_memory;
 
+static const char too_little_memory[] = "has too little memory for the case";
+
 /* Each list is in the order of its enum. */
 static const char* const type_names[] = {
     "f64",  "f32",  "f16", "bf16", "e5m2", "e4m3fn", "e4m3fnuz", "e5m2fnuz", "e2m1", "e2m3", "e3m2",
@@ -49,20 +51,19 @@ static char* take(char** text, char separator) {
 
 static int64_t take_integer(char** text) { return strtoll(*text, text, 10); }
 
-static tilecheck_scalar* scalar_named(tilecheck_call* call, const char* name) {
+static tilecheck_scalar* scalar_member(tilecheck_call* call, const char* name) {
   static const char* const names[] = {"a", "b", "epsilon", "value", NULL};
   tilecheck_scalar* const members[] = {&call->a, &call->b, &call->epsilon, &call->value, NULL};
   return members[place_of(name, names)];
 }
 
-static tilecheck_tensor* tensor_named(tilecheck_call* call, const char* name) {
+static tilecheck_tensor* tensor_member(tilecheck_call* call, const char* name) {
   static const char* const names[] = {"x",         "y",      "out",  "lo", "hi",
                                       "condition", "levels", "bias", NULL};
   tilecheck_tensor* const members[] = {&call->x,      &call->y,    &call->out,
                                        &call->lo,     &call->hi,   &call->condition,
                                        &call->levels, &call->bias, NULL};
-  tilecheck_scalar* const scalar = scalar_named(call, name);
-  return scalar != NULL ? &scalar->tensor : members[place_of(name, names)];
+  return members[place_of(name, names)];
 }
 
 static char* address_of(int64_t offset, char* block) {
@@ -91,36 +92,78 @@ static double read_float(const char* hex) {
   return value;
 }
 
-static void read_setting(const char* name, const char* word, tilecheck_call* call) {
-  if (strcmp(name, "tolerance") == 0) call->tolerance = read_float(word);
-  if (strcmp(name, "form") == 0) call->form = (tilecheck_form)place_of(word, form_names);
+/* Copies an argument to the member of the call that has its name, if there is one. */
+static void fill_member(const tilecheck_argument* argument, tilecheck_call* call) {
+  const char* const name = argument->name;
+  const char* const choice = argument->choice != NULL ? argument->choice : "";
+  const tilecheck_scalar* const value = &argument->value;
+  tilecheck_scalar* const scalar = scalar_member(call, name);
+  tilecheck_tensor* const tensor = tensor_member(call, name);
+  if (scalar != NULL) *scalar = *value;
+  if (tensor != NULL) *tensor = value->tensor;
+  if (strcmp(name, "tolerance") == 0) call->tolerance = value->real;
+  if (strcmp(name, "form") == 0) call->form = (tilecheck_form)place_of(choice, form_names);
   if (strcmp(name, "overflow") == 0) {
-    call->overflow = (tilecheck_overflow)place_of(word, overflow_names);
+    call->overflow = (tilecheck_overflow)place_of(choice, overflow_names);
   }
-  if (strcmp(name, "absolute") == 0) call->absolute = word[0] == '1';
-  if (strcmp(name, "accumulate") == 0) call->accumulate = word[0] == '1';
-  if (strcmp(name, "tiles") == 0) call->tiles = (int32_t)strtol(word, NULL, 10);
+  if (strcmp(name, "absolute") == 0) call->absolute = (int32_t)value->integer;
+  if (strcmp(name, "accumulate") == 0) call->accumulate = (int32_t)value->integer;
+  if (strcmp(name, "tiles") == 0) call->tiles = (int32_t)value->integer;
 }
 
-static void read_line(char* line, char* block, tilecheck_call* call) {
-  const char* const kind = take(&line, ' ');
-  const char* const name = take(&line, ' ');
-  tilecheck_scalar* const scalar = scalar_named(call, name);
-  tilecheck_tensor* const tensor = tensor_named(call, name);
-  if (scalar != NULL) scalar->given = 1;
-  if (tensor != NULL && strcmp(kind, "tensor") == 0) {
-    read_tensor(line, block, tensor);
-  } else if (tensor != NULL && strcmp(kind, "mapping") == 0) {
+/* The call's argument of that name. If it has none yet, `unused` becomes it. */
+static tilecheck_argument* argument_for(const char* name, tilecheck_argument* unused,
+                                        tilecheck_call* call) {
+  const tilecheck_argument* const earlier = tilecheck_argument_named(call, name);
+  if (earlier != NULL) return (tilecheck_argument*)earlier;
+  const tilecheck_scalar* const preset = scalar_member(call, name);
+  if (preset != NULL) unused->value = *preset;
+  unused->value.given = 1;
+  unused->name = name;
+  unused->next = call->arguments;
+  call->arguments = unused;
+  return unused;
+}
+
+static void read_line(char* line, char* block, tilecheck_argument* unused, tilecheck_call* call) {
+  enum { TENSOR, MAPPING, FLOAT, INTEGER, FLAG, CHOICE, OTHER };
+  static const char* const kinds[] = {"tensor", "mapping", "float", "integer",
+                                      "flag",   "choice",  NULL};
+  const int kind = place_of(take(&line, ' '), kinds);
+  if (kind == OTHER) return;
+  tilecheck_argument* const argument = argument_for(take(&line, ' '), unused, call);
+  tilecheck_scalar* const value = &argument->value;
+  if (kind == TENSOR) {
+    read_tensor(line, block, &value->tensor);
+  } else if (kind == MAPPING) {
     tilecheck_tensor mapping;
     read_tensor(line, block, &mapping);
-    tensor->tiles = (const int32_t*)mapping.data;
-  } else if (scalar != NULL && strcmp(kind, "float") == 0) {
-    scalar->real = read_float(line);
-  } else if (scalar != NULL) {
-    scalar->integer = (int64_t)strtoull(line, NULL, 10); /* It wraps a negative number. */
+    value->tensor.tiles = (const int32_t*)mapping.data;
+  } else if (kind == FLOAT) {
+    value->real = read_float(line);
+  } else if (kind == CHOICE) {
+    argument->choice = line;
   } else {
-    read_setting(name, line, call);
+    value->integer = (int64_t)strtoull(line, NULL, 10); /* It wraps a negative number. */
   }
+  fill_member(argument, call);
+}
+
+static size_t count_lines(const char* text) {
+  size_t count = 1;
+  for (; *text != '\0'; ++text) count += *text == '\n';
+  return count;
+}
+
+static tilecheck_status run_kernel(const tilecheck_backend* backend, const char* op,
+                                   const tilecheck_call* call) {
+  for (uint32_t i = 0; i < backend->kernel_count; ++i) {
+    const char* const words = backend->kernels[i].op + strspn(backend->kernels[i].op, " \t");
+    const size_t length = strcspn(words, " \t\n");
+    if (length == strlen(op) && memcmp(words, op, length) == 0)
+      return backend->kernels[i].run(call);
+  }
+  return TILECHECK_UNSUPPORTED;
 }
 
 static tilecheck_status run_call(const tilecheck_backend* backend, char* text, char* block,
@@ -130,16 +173,15 @@ static tilecheck_status run_call(const tilecheck_backend* backend, char* text, c
   call.a.real = 1;
   call.a.integer = 1;
   call.reason = reason;
+  tilecheck_argument* const arguments =
+      (tilecheck_argument*)calloc(count_lines(text), sizeof *arguments);
+  if (arguments == NULL) return tilecheck_decline(&call, too_little_memory);
   take(&text, ' ');
   const char* const op = take(&text, '\n');
-  while (*text != '\0') read_line(take(&text, '\n'), block, &call);
-  for (uint32_t i = 0; i < backend->kernel_count; ++i) {
-    const char* const words = backend->kernels[i].op + strspn(backend->kernels[i].op, " \t");
-    const size_t length = strcspn(words, " \t\n");
-    if (length == strlen(op) && memcmp(words, op, length) == 0)
-      return backend->kernels[i].run(&call);
-  }
-  return TILECHECK_UNSUPPORTED;
+  for (size_t i = 0; *text != '\0'; ++i) read_line(take(&text, '\n'), block, &arguments[i], &call);
+  const tilecheck_status status = run_kernel(backend, op, &call);
+  free(arguments);
+  return status;
 }
 
 /* The message carries the parts of `memory`, unless that is null. */
@@ -252,7 +294,7 @@ static int answer_calls(const tilecheck_backend* backend, FILE* input, FILE* out
       answer_call(backend, output, text, &memory);
     } else {
       skip(input, size, text);
-      answer(output, "unsupported", "has too little memory for the case", NULL);
+      answer(output, "unsupported", too_little_memory, NULL);
     }
   }
   free(memory.allocation);

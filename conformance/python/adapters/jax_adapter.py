@@ -22,7 +22,6 @@ import jaxlib
 import numpy as np
 from jax import Array
 from numpy import ndarray
-from tilecheck_host.kernel import OPS
 
 VERSIONS = {"jax": jax.__version__, "jaxlib": jaxlib.__version__}
 SHORTEST = 4096
@@ -176,4 +175,4 @@ def bias_grad(x: ndarray) -> ndarray:
 
 
 # Each function above takes contiguous operands only.
-LIMITS = {op: {"strides": False} for op in OPS if op in globals()}
+LIMITS = {"*": {"strides": False}}

@@ -11,7 +11,6 @@ import onnxruntime
 from numpy import ndarray
 from onnx import helper
 from onnxruntime.capi import onnxruntime_pybind11_state as errors
-from tilecheck_host.kernel import OPS
 
 VERSIONS = {"onnxruntime": onnxruntime.__version__, "onnx": onnx.__version__}
 OPSET = 24
@@ -150,4 +149,4 @@ def bias_grad(x: ndarray, out: ndarray) -> ndarray:
 
 
 # Each function above takes contiguous operands only.
-LIMITS = {op: {"strides": False} for op in OPS if op in globals()}
+LIMITS = {"*": {"strides": False}}

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import torch
 from numpy import ndarray
-from tilecheck_host.kernel import OPS
 from torch import Tensor
 
 VERSIONS = {"torch": torch.__version__, "torch-cpu": torch.backends.cpu.get_cpu_capability()}
@@ -138,4 +137,4 @@ def bias_grad(x: Tensor) -> Tensor:
 
 
 # Each function above takes any strides but negative ones, which PyTorch lacks.
-LIMITS = {op: {"strides": "forward"} for op in OPS if op in globals()}
+LIMITS = {"*": {"strides": "forward"}}

@@ -62,7 +62,6 @@ class Call:
                 )
             else:
                 self.values[name] = _setting(kind, rest)
-        self.out: np.ndarray = self.values["out" if "out" in self.values else "x"]
 
     def _add_array(
         self, arrays: dict[str, Any], name: str, text: str, windows: list[memoryview]

@@ -33,6 +33,15 @@ class Channel:
         os.dup2(2, 1)
         self._memory = memoryview(b"")
 
+    def ask_for_signatures(self) -> str | None:
+        """Gives None if the input ends, or holds some other message."""
+        self.send("signatures")
+        header = self._input.readline().split()
+        if len(header) != 4 or header[1] != b"signatures":
+            return None
+        self._input.read(int(header[2]))
+        return self._input.read(int(header[3])).decode()
+
     def requests(self, watch: Watch | None) -> Iterator[Request]:
         """Each call until the input ends, but for those that there is no memory for."""
         while header := self._input.readline().split():

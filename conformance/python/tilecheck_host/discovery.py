@@ -7,22 +7,23 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from tilecheck_host.kernel import OPS, Kernel, SignatureError
+from tilecheck_host.kernel import Kernel, SignatureError
+from tilecheck_host.signature import Signature
 from tilecheck_host.source import Source
 from tilecheck_host.spelling import ROUGHLY, SURELY, MisspellingError, nearest
 
 
-def find_kernels(backend: ModuleType) -> dict[str, Kernel]:
+def find_kernels(backend: ModuleType, signatures: dict[str, Signature]) -> dict[str, Kernel]:
     """Raises SignatureError or MisspellingError."""
     path = Path(str(backend.__file__))
     source = Source(path.read_bytes())
     kernels = {}
-    for op in OPS:
+    for op, signature in signatures.items():
         function = getattr(backend, op, None)
         if not callable(function):
             continue
         try:
-            kernels[op] = Kernel(op, function)
+            kernels[op] = Kernel(signature, function)
         except SignatureError as error:
             # `from typing import cast` and `from numpy import *` bring in such names by chance.
             is_chosen = op in source.imported or _lies_beside(function, path)
@@ -30,14 +31,14 @@ def find_kernels(backend: ModuleType) -> dict[str, Kernel]:
             if is_own or (is_chosen and op not in source.used):
                 raise
             print(f"not testing the imported {error}", file=sys.stderr)
-    missing = [op for op in OPS if op not in kernels]
+    missing = {op: signature for op, signature in signatures.items() if op not in kernels}
     for name, value in vars(backend).items():
         is_chosen = name in source.defined or name in source.imported or _lies_beside(value, path)
-        if is_chosen and name not in source.used and name not in OPS:
+        if is_chosen and name not in source.used and name not in signatures:
             _refuse_near_miss(name, value, missing)
     if not kernels:
         raise SignatureError(
-            f"required a function named after an op ({', '.join(OPS)}); found none"
+            f"required a function named after an op ({', '.join(signatures)}); found none"
         )
     return kernels
 
@@ -52,13 +53,13 @@ def _lies_beside(value: Any, path: Path) -> bool:
     return file is not None and Path(file).resolve().parent == path.resolve().parent
 
 
-def _refuse_near_miss(name: str, function: Any, ops: list[str]) -> None:
+def _refuse_near_miss(name: str, function: Any, ops: dict[str, Signature]) -> None:
     """A rough likeness counts only if the function has the op's parameters too."""
     op = nearest(name, ops, ROUGHLY)
     if op is None or not callable(function) or isinstance(function, type):
         return
     try:
-        Kernel(op, function)
+        Kernel(ops[op], function)
     except SignatureError:
         if nearest(name, [op], SURELY) is None:
             return

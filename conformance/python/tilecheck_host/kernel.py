@@ -9,91 +9,92 @@ from typing import Any
 import numpy as np
 
 from tilecheck_host.call import Call
+from tilecheck_host.results import Result, store
+from tilecheck_host.signature import Signature
 from tilecheck_host.spelling import CLOSELY, MisspellingError, nearest
 
-# For each op: the parameters that a function must name, and those that it may.
-OPS = {
-    "cast": ("x to", "overflow"),
-    "check_accuracy": ("x", "tolerance"),
-    "scaled_add": ("x y b", "a form tolerance overflow tensor_scalars"),
-    "histogram": ("x levels", "absolute accumulate"),
-    "add": ("x y", "overflow"),
-    "subtract": ("x y", "overflow"),
-    "multiply": ("x y", "tolerance overflow"),
-    "divide": ("x y", "overflow"),
-    "clamp": ("x lo hi", ""),
-    "select": ("x y condition", ""),
-    "fill": ("shape to value", "overflow"),
-    "copy": ("x", ""),
-    "variance_to_inv_std_dev": ("x epsilon", "overflow tensor_scalars"),
-    "inv_std_dev_to_variance": ("x epsilon", "overflow tensor_scalars"),
-    "add_bias": ("x bias", "overflow"),
-    "bias_grad": ("x", "overflow"),
-}
+# Any function may name these, unless its op has a parameter of the same name, which then wins.
 FOR_ANY_OP = ("out", "to", "shape", "scale", "overlap", "mapping", "tiles")
-ABILITIES = ("a", "form", "tolerance", "overflow", "absolute", "tensor_scalars", "overlap")
 
 
 class SignatureError(Exception):
     """The function cannot be called as this op."""
 
 
-class MalformedResultError(Exception):
-    """The message is an outcome's: a clause about the backend, then the detail."""
-
-
 class Kernel:
     """Raises SignatureError or MisspellingError."""
 
-    def __init__(self, op: str, function: Callable[..., Any]) -> None:
-        self.op = op
+    def __init__(self, signature: Signature, function: Callable[..., Any]) -> None:
+        self._signature = signature
         self._function = function
-        required, optional = (names.split() for names in OPS[op])
-        known = list(dict.fromkeys((*required, *optional, *FOR_ANY_OP)))
-        scales = [f"{name}_scale" for name in (*required, "a", "out")]
         try:
-            declared = inspect.signature(function).parameters.values()
+            declared = list(inspect.signature(function).parameters.values())
         except (TypeError, ValueError) as error:
-            raise SignatureError(f"{op}: {error}") from error
+            raise SignatureError(f"{signature.op}: {error}") from error
 
+        known, scales = _known_names(signature), _scale_names(signature)
         self._parameters = {p.name: p for p in declared if p.name in known + scales}
+        self._positional = [p for p in declared if p.kind is p.POSITIONAL_ONLY]
+        # What the function names beyond the op's own parameters.
+        self._extras = self._parameters.keys() - signature.parameters.keys()
+        self._handed_over = self._parameters.keys() & signature.results
+        if "out" in self._extras:
+            self._handed_over.add(signature.results[0])
+        self._has_first_result = signature.results[0] in self._handed_over
+        self._refuse_wrong_names(declared, known)
+        self._refuse_near_misses(declared, known + scales)
+
+    def _refuse_wrong_names(self, declared: list[inspect.Parameter], known: list[str]) -> None:
+        op = self._signature.op
         for p in declared:
             is_required = p.default is p.empty and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
             if is_required and p.name not in self._parameters:
                 raise SignatureError(
                     f"{op}: required parameters among {', '.join(known)}; found {p.name}"
                 )
-        implied = ("to", "shape") if "out" in self._parameters else ()
-        for name in required:
-            if name not in self._parameters and name not in implied:
+        for name in self._signature.required:
+            # The first result's array tells a function all that `to` and `shape` would.
+            is_implied = self._has_first_result and name not in self._signature.parameters
+            if name not in self._parameters and not is_implied:
                 raise SignatureError(f"{op}: required a parameter named {name}; found none")
+
+    def _refuse_near_misses(self, declared: list[inspect.Parameter], names: list[str]) -> None:
         # `tile` is the usual name of a block size, and capitals are those of tuning constants.
-        unnamed = [name for name in known + scales if name not in (*self._parameters, "tiles")]
+        unnamed = [name for name in names if name not in (*self._parameters, "tiles")]
         for p in declared:
             is_ignored = p.default is not p.empty and p.name not in self._parameters
             if is_ignored and not p.name.isupper() and (meant := nearest(p.name, unnamed, CLOSELY)):
                 raise MisspellingError(
-                    f'{op}: "{p.name}" is not a parameter, so it would keep its default; did you '
-                    f'mean "{meant}"? If it is your own, start its name with an underscore'
+                    f'{self._signature.op}: "{p.name}" is not a parameter, so it would keep its '
+                    f'default; did you mean "{meant}"? If it is your own, start its name with an '
+                    "underscore"
                 )
-        self._positional = [p for p in declared if p.kind is p.POSITIONAL_ONLY]
-        self._takes_any_type = bool({"to", "out"} & self._parameters.keys())
 
     def abilities(self) -> list[str]:
-        named = self._parameters.keys()
-        implied = {
-            "accumulate": {"accumulate", "out"} <= named,
-            "scale": any(name.endswith("scale") for name in named),
-            "mapping": "mapping" in named or "tiles" in named,
+        own = self._signature.parameters.values()
+        # A flag that makes the op read a result is of no use to a function that cannot see it.
+        useless = {p.read_if for p in own if p.name not in self._handed_over}
+        options = [p.name for p in own if p.is_option and p.name not in useless]
+        general = {
+            "tensor_scalars": "tensor_scalars" in self._extras,
+            "overlap": "overlap" in self._extras,
+            "scale": any(name.endswith("scale") for name in self._extras),
+            "mapping": "mapping" in self._extras or "tiles" in self._extras,
         }
-        return [name for name in ABILITIES if name in named] + [
-            name for name, holds in implied.items() if holds
+        return [name for name in options if name in self._parameters] + [
+            name for name, holds in general.items() if holds
         ]
 
     def run(self, call: Call) -> None:
-        """Leaves the result in the call's memory."""
+        """Leaves the results in the call's memory."""
         values = call.values
-        if "epsilon" in values and not self._takes_any_type and call.out.dtype != values["x"].dtype:
+        results = [
+            Result(self._signature.parameters[name], values[name], name in self._handed_over)
+            for name in self._signature.results
+        ]
+        first, like = results[0].array, results[0].parameter.like
+        is_told_the_type = self._has_first_result or "to" in self._extras
+        if like and not is_told_the_type and first.dtype != values[like].dtype:
             raise NotImplementedError("has no `to` parameter")
         if call.scales:
             self._add_scales(call)
@@ -101,60 +102,55 @@ class Kernel:
         for name, parameter in self._parameters.items():
             if name in values:
                 arguments[name] = values[name]
-            elif name != "a" or parameter.default is parameter.empty:
-                arguments[name] = _derived(name, call)
+            elif name in self._extras:
+                arguments[name] = _derived(name, call, first)
+            elif parameter.default is parameter.empty:
+                arguments[name] = _absent(self._signature.parameters[name].default, first.dtype)
         positional = [arguments.pop(p.name, p.default) for p in self._positional]
-        result = self._function(*positional, **arguments)
-        if result is None and ("out" in self._parameters or "out" not in values):
-            return
-        self._store(result, call.out)
+        store(self._function(*positional, **arguments), results)
 
     def _add_scales(self, call: Call) -> None:
         shared = set()
         for name, scale in call.scales.items():
-            if f"{name}_scale" in self._parameters:
+            if f"{name}_scale" in self._extras:
                 call.values[f"{name}_scale"] = scale
             else:
                 shared.add(scale)
-        if "scale" in self._parameters and len(shared) == 1:
+        if "scale" in self._extras and len(shared) == 1:
             call.values["scale"] = shared.pop()
         if any(shared):
             raise NotImplementedError("has no parameter for each operand's scale")
 
-    def _store(self, result: Any, out: np.ndarray) -> None:
-        if result is out:
-            return
-        if result is None:
-            raise MalformedResultError("returns None\nrequired the op's result")
-        array = np.asarray(result)
-        are_counts = self.op == "histogram" and array.dtype.kind in "iu"
-        if array.dtype != out.dtype and not are_counts and array.dtype.name != out.dtype.name:
-            raise MalformedResultError(
-                f"returns the wrong type\nrequired {out.dtype.name}, found {array.dtype.name}"
-            )
-        if array.shape != out.shape:
-            raise MalformedResultError(
-                f"returns the wrong shape\nrequired {out.shape}, found {array.shape}"
-            )
-        if are_counts and out.dtype.kind == "u":
-            low, high = int(array.min()), int(array.max())
-            if low < 0 or high >> 8 * out.itemsize:
-                raise MalformedResultError(
-                    f"returns counts out of range\nrequired {out.dtype.name}, found {low} to {high}"
-                )
-        out[...] = array
+
+def _known_names(signature: Signature) -> list[str]:
+    """What a function may name, apart from the scale of each operand."""
+    has_scalars = any(p.kind == "scalar" for p in signature.parameters.values())
+    general = ("tensor_scalars", *FOR_ANY_OP) if has_scalars else FOR_ANY_OP
+    return list(dict.fromkeys((*signature.required, *signature.parameters, *general)))
 
 
-def _derived(name: str, call: Call) -> Any:
-    """The value of a parameter that the message does not give."""
+def _scale_names(signature: Signature) -> list[str]:
+    settings = ("constant", "flag", "choice")
+    operands = [p.name for p in signature.parameters.values() if p.kind not in settings]
+    return [f"{name}_scale" for name in (*signature.required, *operands, "out")]
+
+
+def _derived(name: str, call: Call, first_result: np.ndarray) -> Any:
+    """The value of a parameter that is not the op's own, and that the message does not give."""
     if name == "to":
-        return call.out.dtype
+        return first_result.dtype
     if name == "shape":
-        return call.out.shape
+        return first_result.shape
     if name == "out":
-        return call.out
+        return first_result
     if name == "mapping":
         return call.mapping
-    if name == "a":
-        return 1 if call.out.dtype.kind in "iu" else 1.0
     return 0 if name.endswith("scale") else False
+
+
+def _absent(default: str | None, result_type: np.dtype) -> float | None:
+    """The value of an optional scalar that the case leaves out, as it would have arrived."""
+    if default is None:
+        return None
+    is_integer = result_type.kind in "iu" and float(default).is_integer()
+    return int(default) if is_integer else float(np.float32(default))

@@ -8,6 +8,7 @@ from typing import Any
 
 from tilecheck_host.call import ML_TYPES, NUMPY_TYPES
 
+OTHER_OPS = "*"
 FLAGS = ("finite", "in_range", "contiguous")
 STRIDES = {True: ["strides"], False: [], "forward": ["forward_strides"]}
 TYPE_NAMES = {theirs: ours for ours, theirs in (NUMPY_TYPES | ML_TYPES).items()}
@@ -23,9 +24,10 @@ def limit_words(limits: Any, ops: Collection[str]) -> dict[str, list[str]]:
     if not isinstance(limits, Mapping):
         raise LimitsError("LIMITS", "a dict from ops to their limits", limits)
     for op in limits:
-        if op not in ops:
+        if op not in ops and op != OTHER_OPS:
             raise LimitsError("LIMITS", f"ops that have a function ({', '.join(ops)})", op)
-    return {op: _words(f"LIMITS[{op!r}]", limits.get(op, {})) for op in ops}
+    keys = {op: op if op in limits else OTHER_OPS for op in ops}
+    return {op: _words(f"LIMITS[{key!r}]", limits.get(key, {})) for op, key in keys.items()}
 
 
 def _words(place: str, limits: Any) -> list[str]:

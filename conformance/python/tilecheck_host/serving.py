@@ -14,8 +14,10 @@ import numpy as np
 from tilecheck_host.call import Call, library_versions
 from tilecheck_host.channel import Channel, Request
 from tilecheck_host.discovery import find_kernels
-from tilecheck_host.kernel import Kernel, MalformedResultError, SignatureError
+from tilecheck_host.kernel import Kernel, SignatureError
 from tilecheck_host.limits import LimitsError, limit_words
+from tilecheck_host.results import MalformedResultError
+from tilecheck_host.signature import parse_signatures
 from tilecheck_host.spelling import MisspellingError
 from tilecheck_host.watch import Watch
 
@@ -64,8 +66,12 @@ def answer(request: Request, kernels: dict[str, Kernel]) -> tuple[str, str]:
 
 
 def serve(channel: Channel, backend: ModuleType, watch: Watch | None) -> int:
+    signatures = channel.ask_for_signatures()
+    if signatures is None:
+        channel.send("error", "required the signatures of the ops from tilecheck; found none")
+        return 1
     try:
-        kernels = find_kernels(backend)
+        kernels = find_kernels(backend, parse_signatures(signatures))
         hello = hello_text(backend, kernels)
     except (SignatureError, LimitsError, MisspellingError) as error:
         channel.send("refused" if isinstance(error, MisspellingError) else "error", str(error))

@@ -19,6 +19,11 @@ add_executable(echo_backend echo.c)
 target_link_libraries(echo_backend PRIVATE tilecheck::serve)
 tilecheck_configure(echo_backend)
 
+add_library(named_backend MODULE named.c)
+target_link_libraries(named_backend PRIVATE tilecheck::backend)
+set_target_properties(named_backend PROPERTIES PREFIX "" OUTPUT_NAME named)
+tilecheck_configure(named_backend)
+
 file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)

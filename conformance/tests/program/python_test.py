@@ -2,10 +2,10 @@
 
 import importlib.util
 import json
-import sys
 import textwrap
 import unittest
 
+from conversation import Conversation, python_host
 from harness import SOURCE, ProgramTest, causes, part, tensor, view
 
 EXAMPLES = SOURCE / "examples/backends"
@@ -201,7 +201,7 @@ class PythonTest(ProgramTest):
             self.assertEqual(self.printed(source, tensors, step), expected)
 
     def test_limits_may_be_values_or_text(self):
-        host = f"'{sys.executable}' -B '{SOURCE}/conformance/python/host.py' kernel.py"
+        signatures = "op copy\nread x\nwritten out\nresults out\nrequired x\n"
         for limits in [
             "{'types': ['f32', np.float16, np.dtype('i1')], 'rank': 2, 0: [1, '8x'], "
             "'n': range(128, 8193, 128), 'finite': True, 'in_range': False}",
@@ -211,10 +211,10 @@ class PythonTest(ProgramTest):
                 "kernel.py",
                 f"import numpy as np\nLIMITS = {{'copy': {limits}}}\ncopy = lambda x: x",
             )
-            self.shell(0, f"{host} </dev/null >hello")
+            host = Conversation(self, python_host("kernel.py"), signatures)
             self.assertIn(
                 "op copy strides types=f32,f16,i8 rank=2 0=1,8x n=128-8192:128 finite\n",
-                (self.folder / "hello").read_text(),
+                host.greeting[1],
             )
 
     def test_bad_limits_are_refused(self):

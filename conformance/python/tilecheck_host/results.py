@@ -1,0 +1,76 @@
+"""Checks what a function returned, and stores it in the call's memory."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tilecheck_host.signature import Parameter
+
+
+class MalformedResultError(Exception):
+    """The message is an outcome's: a clause about the backend, then the detail."""
+
+
+class Result(NamedTuple):
+    parameter: Parameter
+    array: np.ndarray  # A view of the call's memory.
+    was_handed_over: bool  # The function was given the array, so it may have written it.
+
+
+def store(returned: Any, results: list[Result]) -> None:
+    """Raises MalformedResultError."""
+    if len(results) == 1:
+        [result] = results
+        if (array := _checked(returned, result, "")) is not None:
+            result.array[...] = array
+        return
+    pending: list[tuple[np.ndarray, np.ndarray]] = []
+    for value, result in zip(_one_for_each(returned, results), results):
+        array = _checked(value, result, f"{result.parameter.name}: ")
+        if array is None:
+            continue
+        # It may be a view of an operand that storing an earlier result is about to overwrite.
+        if any(np.may_share_memory(array, target) for target, _ in pending):
+            array = array.copy()
+        pending.append((result.array, array))
+    for target, array in pending:
+        target[...] = array
+
+
+def _one_for_each(returned: Any, results: list[Result]) -> list[Any]:
+    if returned is None:
+        return [None] * len(results)
+    values = list(returned) if isinstance(returned, (tuple, list)) else [returned]
+    if len(values) != len(results):
+        names = ", ".join(result.parameter.name for result in results)
+        raise MalformedResultError(
+            "returns the wrong number of results\n"
+            f"required {len(results)} ({names}), found {len(values)}"
+        )
+    return values
+
+
+def _checked(value: Any, result: Result, label: str) -> np.ndarray | None:
+    """Gives None if the result is in its place already."""
+    target = result.array
+    if value is target or (value is None and result.was_handed_over):
+        return None
+    if value is None:
+        raise MalformedResultError(f"returns None\n{label}required the op's result")
+
+    def wrong(clause: str, required: Any, found: Any) -> MalformedResultError:
+        return MalformedResultError(f"returns {clause}\n{label}required {required}, found {found}")
+
+    array = np.asarray(value)
+    are_counts = result.parameter.holds_counts and array.dtype.kind in "iu"
+    if array.dtype != target.dtype and not are_counts and array.dtype.name != target.dtype.name:
+        raise wrong("the wrong type", target.dtype.name, array.dtype.name)
+    if array.shape != target.shape:
+        raise wrong("the wrong shape", target.shape, array.shape)
+    if are_counts and target.dtype.kind in "iu" and array.size:
+        low, high, room = int(array.min()), int(array.max()), np.iinfo(target.dtype)
+        if low < room.min or high > room.max:
+            raise wrong("counts out of range", target.dtype.name, f"{low} to {high}")
+    return array
