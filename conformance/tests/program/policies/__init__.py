@@ -1,0 +1,1 @@
+"""Expected results for each policy of docs/contracts.md, none of them taken from tilecheck."""
