@@ -24,6 +24,13 @@ target_link_libraries(named_backend PRIVATE tilecheck::backend)
 set_target_properties(named_backend PROPERTIES PREFIX "" OUTPUT_NAME named)
 tilecheck_configure(named_backend)
 
+# An example from release 0.1.0, built against that release's header and not today's.
+add_library(released_backend MODULE ../data/release-0.1.0/backends/exact.c)
+target_include_directories(released_backend PRIVATE ../data/release-0.1.0/backends)
+target_link_libraries(released_backend PRIVATE m)
+set_target_properties(released_backend PROPERTIES PREFIX "" OUTPUT_NAME released)
+tilecheck_configure(released_backend)
+
 file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM name)
