@@ -28,6 +28,7 @@ if(TILECHECK_SUITE)
   tilecheck_install_component(gtest tilecheck_gtest tilecheck_conformance tilecheck_properties)
   install(FILES conformance/gtest/conforms.h conformance/gtest/kernel_check.h
           DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tilecheck/conformance/gtest)
+  install(FILES properties/gen.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tilecheck/properties)
 
   # The program looks for the host beside itself, and for its data in ../share/tilecheck.
   tilecheck_install_component(program tilecheck)

@@ -18,6 +18,9 @@ if(TILECHECK_TESTS)
   enable_testing()
   find_package(GTest REQUIRED)
   include(GoogleTest)
+  # Under CTest, RapidCheck draws the same values each time. A test program that is run by hand
+  # draws new ones.
+  set(TILECHECK_FIXED_SEED RC_PARAMS=seed=1)
 endif()
 
 function(tilecheck_configure target)
@@ -72,5 +75,5 @@ function(tilecheck_add_test room)
   target_compile_definitions(${room}_test PRIVATE TILECHECK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${room}_test PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
   gtest_discover_tests(${room}_test DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
-                       PROPERTIES LABELS ${room})
+                       PROPERTIES LABELS ${room} ENVIRONMENT ${TILECHECK_FIXED_SEED})
 endfunction()

@@ -10,4 +10,10 @@ if(TILECHECK_SUITE)
   tilecheck_configure(kernel_test)
   target_link_libraries(kernel_test PRIVATE tilecheck::gtest GTest::gtest_main)
   gtest_discover_tests(kernel_test DISCOVERY_MODE PRE_TEST)
+
+  add_executable(property_test property_test.cpp)
+  tilecheck_configure(property_test)
+  target_link_libraries(property_test PRIVATE tilecheck::gtest GTest::gtest_main)
+  gtest_discover_tests(property_test DISCOVERY_MODE PRE_TEST
+                       PROPERTIES ENVIRONMENT ${TILECHECK_FIXED_SEED})
 endif()

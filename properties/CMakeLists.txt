@@ -9,6 +9,6 @@ target_link_libraries(tilecheck_properties PUBLIC tilecheck::reference Threads::
 
 if(TILECHECK_TESTS)
   file(GLOB tests CONFIGURE_DEPENDS tests/*.cpp)
-  tilecheck_add_test(properties SOURCES ${tests} LIBRARIES tilecheck::properties)
+  tilecheck_add_test(properties SOURCES ${tests} LIBRARIES tilecheck::properties rapidcheck)
   tilecheck_unify(properties_test)
 endif()

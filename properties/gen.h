@@ -1,28 +1,76 @@
+// tilecheck's generators, for properties written with RapidCheck. docs/properties.md explains them.
 #pragma once
 
 #include <rapidcheck.h>
 
-#include "properties/campaign/schedule.h"
+#include <ostream>
+#include <string_view>
+#include <vector>
 
-namespace tilecheck::properties {
+#include "reference/programs/case.h"
 
-/// The recipes of a schedule's first rounds, for `rc::check` and `RC_GTEST_PROP`. A recipe has
-/// nothing to shrink: give its failing case to `shrink`.
-inline rc::Gen<Recipe> recipes(const Support& support, bool programs) {
-  constexpr int64_t kRounds = 26;
-  const auto schedule = std::make_shared<Schedule>(support, programs, 0);
-  const auto index = rc::gen::inRange<int64_t>(0, kRounds * schedule->round_length());
-  return rc::gen::noShrink(
-      rc::gen::resize(rc::kNominalSize, rc::gen::apply(
-                                            [schedule](int64_t at, uint64_t seed) {
-                                              Recipe recipe = schedule->at(at);
-                                              recipe.seed = seed;
-                                              return recipe;
-                                            },
-                                            index, rc::gen::arbitrary<uint64_t>())));
-}
+namespace tilecheck::gen {
 
-/// RapidCheck prints a counterexample with this, as the seed that `replay` takes.
-inline void showValue(const Recipe& recipe, std::ostream& out) { out << recipe.text(); }
+/// One element.
+struct Value {
+  reference::Encoding encoding;
+  reference::Bits bits = 0;
 
-}  // namespace tilecheck::properties
+  reference::Real real() const { return reference::decode(bits, encoding); }
+};
+
+/// A view, with the tensors that it is made from.
+struct ViewedTensors {
+  std::vector<reference::Tensor> tensors;
+  reference::View view;
+
+  /// The elements that the view names, in its row-major order.
+  reference::Array elements() const;
+};
+
+/// Codes of `source` that are hard to store in `target`: its midpoints and their neighbours, its
+/// thresholds, every binade of the source, and the special values. They shrink towards 0, towards 1
+/// and towards fewer bits.
+rc::Gen<Value> values(reference::Encoding source, reference::Encoding target);
+
+/// Vectors of such codes, alone or among ordinary ones. They shrink in length and then in value.
+rc::Gen<reference::Array> arrays(reference::Encoding source, reference::Encoding target);
+
+/// The same in one shape, which shrinking keeps.
+rc::Gen<reference::Array> arrays(reference::Encoding source, reference::Encoding target,
+                                 const reference::Shape& shape);
+
+/// Shapes of rank 0 to 6, some of them empty. They shrink to fewer and shorter axes.
+rc::Gen<reference::Shape> shapes();
+
+/// Chains of up to three transforms over tensors of any codes. They shrink to fewer transforms,
+/// shorter axes, less padding and simpler values.
+rc::Gen<ViewedTensors> views(reference::Encoding encoding);
+
+/// Mappings of every kind, which suit a tensor of any size on any number of tiles. They shrink to
+/// the linear one, to fewer runs and to lower numbers.
+rc::Gen<reference::Mapping> mappings();
+
+/// Valid cases of one op, with any of its options, layouts and mappings. They shrink as the
+/// failures of `tilecheck fuzz` do, and stay valid. Throws InputError if the op computes nothing.
+rc::Gen<reference::Case> cases(std::string_view op);
+
+/// The same for one combination of types, in the order that reports name them. Throws InputError if
+/// the op does not take them.
+rc::Gen<reference::Case> cases(std::string_view op, const std::vector<reference::Type>& types);
+
+void showValue(const Value& value, std::ostream& out);
+/// Prints the case file that copies the view.
+void showValue(const ViewedTensors& viewed, std::ostream& out);
+
+}  // namespace tilecheck::gen
+
+// RapidCheck looks for `showValue` in the namespace of the type that it prints.
+namespace tilecheck::reference {
+
+void showValue(const Array& array, std::ostream& out);
+void showValue(const Mapping& mapping, std::ostream& out);
+/// Prints the case file, which `tilecheck replay` takes.
+void showValue(const Case& program, std::ostream& out);
+
+}  // namespace tilecheck::reference

@@ -10,7 +10,7 @@
 
 #include "conformance/backends/engine_backend.h"
 #include "conformance/runs/case_files.h"
-#include "properties/gen.h"
+#include "properties/gen/scheduled.h"
 #include "properties/laws/compare.h"
 #include "properties/reference_backend.h"
 #include "reference/programs/stretch.h"
@@ -30,33 +30,46 @@ std::string complaint_about(const Case& program, Backend& backend) {
   return verdict.status == Verdict::Status::passed ? "" : "unsupported";
 }
 
-/// Checks a property on recipes of some ops, with a fixed seed.
-void expect_law(const std::vector<Op>& ops, bool programs, int cases,
+/// What a campaign of these ops would give the engine.
+rc::Gen<Case> campaign_cases(const std::vector<Op>& ops, bool programs) {
+  return gen::cases(gen::recipes(full_support(ops), programs), the_engine().description());
+}
+
+/// Stretched cases are slow and their outcomes hold no tensors, so only one law takes them.
+rc::Gen<Case> unstretched(const rc::Gen<Case>& cases) {
+  return rc::gen::suchThat(cases, [](const Case& program) { return !is_stretched(program); });
+}
+
+/// RC_PARAMS gives every property of a process the same seed and the same number of trials, which
+/// is 100 unless it says otherwise. A law that needs more is checked in rounds that draw
+/// differently.
+void expect_law(const rc::Gen<Case>& cases, int rounds,
                 const std::function<void(const Case&)>& law) {
-  const rc::Gen<Recipe> gen = recipes(full_support(ops), programs);
-  rc::detail::TestParams parameters;
-  parameters.seed = 1;
-  parameters.maxSuccess = cases;
-  const auto result =
-      rc::detail::checkTestable([&] { law(generate(*gen, the_engine().description())); },
-                                rc::detail::TestMetadata(), parameters);
-  std::ostringstream message;
-  rc::detail::printResultMessage(result, message);
-  EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
+  for (int round = 0; round < rounds && !testing::Test::HasFailure(); ++round) {
+    const rc::Gen<Case> of_this_round = [&](rc::Random random, int size) {
+      return cases(rc::Random(random.next() + round), size);
+    };
+    EXPECT_TRUE(rc::check("round " + std::to_string(round), [&] { law(*of_this_round); }));
+  }
+}
+
+// `check` also holds it to: nothing else changes, counts add up, and the same programs are refused.
+void expect_agreement(const rc::Gen<Case>& cases, int rounds, Backend& backend) {
+  expect_law(cases, rounds, [&](const Case& program) {
+    const std::string complaint = complaint_about(program, backend);
+    if (!complaint.empty()) RC_FAIL(complaint);
+  });
 }
 
 class OpLaws : public testing::TestWithParam<Op> {};
 
-// `check` also holds it to: nothing else changes, counts add up, and the same programs are refused.
 TEST_P(OpLaws, AgreesWithTheReference) {
-  expect_law({GetParam()}, true, 300, [](const Case& program) {
-    RC_ASSERT(complaint_about(program, the_engine()).empty());
-  });
+  expect_agreement(campaign_cases({GetParam()}, true), /*rounds=*/3, the_engine());
 }
 
 TEST_P(OpLaws, GivesTheSameBitsUnderAnyLayout) {
-  expect_law({GetParam()}, false, 100, [](const Case& program) {
-    RC_PRE(!is_stretched(program));
+  const rc::Gen<Case> cases = unstretched(campaign_cases({GetParam()}, false));
+  expect_law(cases, /*rounds=*/1, [](const Case& program) {
     const Call call = first_call(program);
     const Array viewed = call.written.gather(the_engine().run(program).tensors);
     RC_ASSERT(differences(observe(the_engine(), call).value().actual, viewed).empty());
@@ -71,16 +84,14 @@ INSTANTIATE_TEST_SUITE_P(Engine, OpLaws, testing::ValuesIn([] {
                          [](const auto& op) { return std::string(name_of(op.param)); });
 
 TEST(Engine, AgreesOnProgramsOfAllOps) {
-  expect_law(all_ops(), true, 2000, [](const Case& program) {
-    RC_ASSERT(complaint_about(program, the_engine()).empty());
-  });
+  expect_agreement(unstretched(campaign_cases(all_ops(), true)), /*rounds=*/20, the_engine());
 }
 
 // An estimate that is trusted too far is wrong for a few codes only, and which depends on epsilon.
 TEST(Engine, ConvertsEvery16BitVariance) {
   std::vector<Bits> codes(1 << 16);
   std::iota(codes.begin(), codes.end(), 0);
-  for (const Op op : {Op::variance_to_inv_std_dev, Op::inv_std_dev_to_variance}) {
+  for (const Op op : {parse_op("variance_to_inv_std_dev"), parse_op("inv_std_dev_to_variance")}) {
     for (const Type type : {Type::f16, Type::bf16}) {
       for (const char* epsilon : {"0", "1e-40", "1e-12", "1e-5", "1e-3", "-0.3", "1", "1e29"}) {
         const Case program = {
@@ -133,8 +144,7 @@ TEST(HostMode, ChangesNeitherTheReferenceNorTheEngine) {
   for (Backend* backend : std::initializer_list<Backend*>{&reference, &the_engine()}) {
     for (const int rounding : {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}) {
       InOddMode odd(*backend, rounding);
-      expect_law(all_ops(), true, 250,
-                 [&](const Case& program) { RC_ASSERT(complaint_about(program, odd).empty()); });
+      expect_agreement(unstretched(campaign_cases(all_ops(), true)), /*rounds=*/3, odd);
     }
   }
 }

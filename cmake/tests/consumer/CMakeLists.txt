@@ -45,6 +45,10 @@ add_executable(uses_gtest uses_gtest.cpp)
 target_link_libraries(uses_gtest PRIVATE tilecheck::gtest GTest::gtest_main)
 add_test(NAME gtest COMMAND uses_gtest)
 
+add_executable(uses_generators uses_generators.cpp)
+target_link_libraries(uses_generators PRIVATE tilecheck::gtest GTest::gtest_main)
+add_test(NAME generators COMMAND uses_generators)
+
 add_library(kernel MODULE kernel.c)
 target_link_libraries(kernel PRIVATE tilecheck::backend)
 add_test(NAME kernel COMMAND tilecheck::tilecheck fuzz --backend $<TARGET_FILE:kernel> --cases 200)
