@@ -15,26 +15,6 @@ int64_t tuning_of(const reference::Machine& machine, std::string_view name, int6
   return found == machine.tuning.end() ? fallback : found->second;
 }
 
-void map_tensor(engine::Graph& graph, const engine::Tensor& tensor,
-                const reference::Mapping& mapping) {
-  using Kind = reference::Mapping::Kind;
-  const int tiles = graph.target().tiles;
-  if (mapping.kind == Kind::linear) return;
-  if (mapping.kind == Kind::one_tile) {
-    return graph.map_to_tile(tensor, static_cast<int>(mapping.tile % tiles));
-  }
-  if (mapping.kind == Kind::round_robin && mapping.tile % tiles == 0) {
-    return graph.map_round_robin(tensor, mapping.grain);
-  }
-  engine::TileMapping regions(tiles);
-  int64_t at = 0;
-  for (const auto& [length, tile] : mapping.expand(tensor.elements(), tiles)) {
-    regions[tile % tiles].push_back({at, at + length});
-    at += length;
-  }
-  graph.set_tile_mapping(tensor, regions);
-}
-
 bool is_bound(const reference::Tensor& tensor, const reference::Case& program) {
   return tensor.misalignment != 0 || tuning_of(program.machine, "bind", 0) != 0 ||
          is_stretched(program);

@@ -32,9 +32,7 @@ engine::Constant constant_for(const reference::Real& value, engine::Type type) {
   return lost_its_fraction && !is_float(from_engine(type).type) ? 0.5 : odd;
 }
 
-engine::Tensor engine_view(const reference::View& view, std::span<const engine::Tensor> tensors);
-
-engine::Tensor engine_view(const engine::Tensor& tensor, const reference::Transform& link,
+engine::Tensor transformed(const engine::Tensor& tensor, const reference::Transform& link,
                            std::span<const engine::Tensor> tensors) {
   using Kind = reference::Transform::Kind;
   // clang-format off
@@ -52,13 +50,6 @@ engine::Tensor engine_view(const engine::Tensor& tensor, const reference::Transf
   std::vector<engine::Tensor> parts = {tensor};
   for (const reference::View& other : link.others) parts.push_back(engine_view(other, tensors));
   return engine::concatenate(link.axis, parts);
-}
-
-engine::Tensor engine_view(const reference::View& view, std::span<const engine::Tensor> tensors) {
-  engine::Tensor tensor = tensors[view.tensor];
-  for (const reference::Transform& link : view.transforms)
-    tensor = engine_view(tensor, link, tensors);
-  return tensor;
 }
 
 /// A step's arguments in the engine's terms.
@@ -118,6 +109,33 @@ class EngineArguments {
 };
 
 }  // namespace
+
+engine::Tensor engine_view(const reference::View& view, std::span<const engine::Tensor> tensors) {
+  engine::Tensor tensor = tensors[view.tensor];
+  for (const reference::Transform& link : view.transforms)
+    tensor = transformed(tensor, link, tensors);
+  return tensor;
+}
+
+void map_tensor(engine::Graph& graph, const engine::Tensor& tensor,
+                const reference::Mapping& mapping) {
+  using Kind = reference::Mapping::Kind;
+  const int tiles = graph.target().tiles;
+  if (mapping.kind == Kind::linear) return;
+  if (mapping.kind == Kind::one_tile) {
+    return graph.map_to_tile(tensor, static_cast<int>(mapping.tile % tiles));
+  }
+  if (mapping.kind == Kind::round_robin && mapping.tile % tiles == 0) {
+    return graph.map_round_robin(tensor, mapping.grain);
+  }
+  engine::TileMapping regions(tiles);
+  int64_t at = 0;
+  for (const auto& [length, tile] : mapping.expand(tensor.elements(), tiles)) {
+    regions[tile % tiles].push_back({at, at + length});
+    at += length;
+  }
+  graph.set_tile_mapping(tensor, regions);
+}
 
 engine::Format to_engine(reference::Encoding encoding) {
   return {engine::type_named(name_of(encoding.type)).value_or(engine::Type::f32), encoding.scale};

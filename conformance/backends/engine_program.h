@@ -11,6 +11,13 @@ namespace tilecheck::conformance {
 engine::Format to_engine(reference::Encoding encoding);
 reference::Encoding from_engine(engine::Format format);
 
+/// A case's view, of `tensors` that go by position in the case. Throws engine::BuildError.
+engine::Tensor engine_view(const reference::View& view, std::span<const engine::Tensor> tensors);
+
+/// Gives a tensor a case's mapping. A linear one changes nothing, since variables start that way.
+void map_tensor(engine::Graph& graph, const engine::Tensor& tensor,
+                const reference::Mapping& mapping);
+
 /// Appends a case's step to an engine program. `tensors` go by position in the case. Throws
 /// engine::BuildError, and then appends nothing.
 void append_step(engine::Program& program, const reference::Step& step,
