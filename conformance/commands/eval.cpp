@@ -8,6 +8,7 @@
 #include "conformance/system/console.h"
 #include "conformance/system/output.h"
 #include "reference/files/case_file.h"
+#include "reference/files/json_writer.h"
 #include "reference/numbers/number_text.h"
 #include "reference/oracle/evaluator.h"
 #include "reference/programs/stretch.h"
@@ -15,32 +16,34 @@
 namespace tilecheck::conformance::commands {
 namespace {
 
-/// Prints as it goes, since the text is several times the size of the tensor.
+/// The list is made as it is printed, since its text is several times the size of the tensor.
 template <typename Text>
-void print_list(const Array& array, std::string_view quote, const Text& text_at) {
-  print("[");
-  for (int64_t i = 0, size = array.size(); i < size; ++i)
-    print(fmt::format("{0}{1}{2}{1}", i > 0 ? ", " : "", quote, text_at(i)));
-  print("]");
+JsonValue elements_json(const Array& array, bool quoted, Text text_at) {
+  return JsonValue::lazy_list(array.size(), [=, &array](int64_t i) {
+    return quoted ? JsonValue(text_at(array, i)) : JsonValue::verbatim(text_at(array, i));
+  });
 }
 
-void print_tensor(const std::string& name, const Array& array, bool json) {
-  const auto bits = [&](int64_t i) { return bits_text(array.get(i), array.type()); };
-  const auto value = [&](int64_t i) { return number_text(array.value(i)); };
-  const std::string_view type = name_of(array.type());
+std::string bits_at(const Array& array, int64_t i) { return bits_text(array.get(i), array.type()); }
+std::string value_at(const Array& array, int64_t i) { return number_text(array.value(i)); }
+
+JsonValue tensor_json(const Array& array) {
+  auto json = JsonValue::object(
+      {{"type", name_of(array.type())}, {"shape", JsonValue::list_of(array.shape)}});
+  if (is_scalable(array.type())) json.add("scale", array.encoding.scale);
+  json.add("bits", elements_json(array, true, bits_at));
+  json.add("values", elements_json(array, true, value_at));
+  return json;
+}
+
+void print_tensor(const std::string& name, const Array& array) {
   const int scale = array.encoding.scale;
-  if (json) {
-    print(fmt::format(R"({}: {{"type": "{}", "shape": {}, {}"bits": )", json_string(name), type,
-                      shape_text(array.shape),
-                      is_scalable(array.type()) ? fmt::format("\"scale\": {}, ", scale) : ""));
-  } else {
-    print(fmt::format("{}: {} {}{}\n  bits   ", printable(name), type, shape_text(array.shape),
-                      scale != 0 ? fmt::format(", scale {}", scale) : ""));
-  }
-  print_list(array, json ? "\"" : "", bits);
-  print(json ? ", \"values\": " : "\n  values ");
-  print_list(array, json ? "\"" : "", value);
-  print(json ? "}" : "\n");
+  print(fmt::format("{}: {} {}{}\n  bits   ", printable(name), name_of(array.type()),
+                    shape_text(array.shape), scale != 0 ? fmt::format(", scale {}", scale) : ""));
+  elements_json(array, false, bits_at).write(print);
+  print("\n  values ");
+  elements_json(array, false, value_at).write(print);
+  print("\n");
 }
 
 }  // namespace
@@ -74,17 +77,20 @@ int eval(const Options& options) {
     execution.tensors = std::move(outcome.tensors);
   }
 
-  if (explanation && !options.json) {
+  if (options.json) {
+    auto tensors = JsonValue::object();
+    for (size_t t = 0; t < program.tensors.size(); ++t)
+      tensors.add(program.tensors[t].name, tensor_json(execution.tensors[t]));
+    auto json = JsonValue::object({{"tensors", tensors}});
+    if (explanation) json.add("explanation", explanation->json());
+    json.write(print);
+    print("\n");
+  } else if (explanation) {
     print(explanation->text());
-    return 0;
+  } else {
+    for (size_t t = 0; t < program.tensors.size(); ++t)
+      print_tensor(program.tensors[t].name, execution.tensors[t]);
   }
-  if (options.json) print("{\"tensors\": {");
-  for (size_t t = 0; t < program.tensors.size(); ++t) {
-    if (options.json && t > 0) print(", ");
-    print_tensor(program.tensors[t].name, execution.tensors[t], options.json);
-  }
-  if (options.json)
-    print(explanation ? "}, \"explanation\": " + explanation->json() + "}\n" : "}}\n");
   return 0;
 }
 

@@ -9,6 +9,7 @@
 #include "conformance/system/console.h"
 #include "conformance/system/output.h"
 #include "properties/campaign/schedule.h"
+#include "reference/files/json_writer.h"
 #include "reference/programs/stretch.h"
 
 namespace tilecheck::conformance::commands {
@@ -72,7 +73,7 @@ int export_inputs(const Options& options) {
   const std::string manifest = std::filesystem::path(options.out) / kManifestName;
   const std::array<std::string, 3> next{options.program, "verify", manifest};
   print(options.json
-            ? fmt::format("{{\"manifest\": {}, \"calls\": {}}}\n", json_string(manifest), calls)
+            ? JsonValue::object({{"manifest", manifest}, {"calls", calls}}).text() + "\n"
             : printable(fmt::format("Exported {} call(s). Write each result where the manifest "
                                     "says, then run\n  {}\n",
                                     calls, shell_command(next))));

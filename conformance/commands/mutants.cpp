@@ -9,6 +9,7 @@
 #include "conformance/runs/testbed.h"
 #include "conformance/system/console.h"
 #include "properties/campaign/jobs.h"
+#include "reference/files/json_writer.h"
 #include "reference/programs/stretch.h"
 #include "reference/signatures/op.h"
 
@@ -76,13 +77,20 @@ struct Row {
   std::vector<int64_t> shrunk;
 };
 
-std::string row_text(const Fault& fault, const Row& row, int seeds, bool json) {
-  if (json) {
-    return fmt::format(
-        R"({{"name": "{}", "cell": "{}", "smallest": {}, "cases": [{}], "seconds": [{:.3f}], "shrunk": [{}]}})",
-        fault.name, fault.cell, fault.smallest, fmt::join(row.cases, ", "),
-        fmt::join(row.seconds, ", "), fmt::join(row.shrunk, ", "));
-  }
+JsonValue seconds_json(double seconds) {
+  return JsonValue::verbatim(fmt::format("{:.3f}", seconds));
+}
+
+JsonValue row_json(const Fault& fault, const Row& row) {
+  return JsonValue::object({{"name", fault.name},
+                            {"cell", fault.cell},
+                            {"smallest", fault.smallest},
+                            {"cases", JsonValue::list_of(row.cases)},
+                            {"seconds", JsonValue::list_of(row.seconds, seconds_json)},
+                            {"shrunk", JsonValue::list_of(row.shrunk)}});
+}
+
+std::string row_text(const Fault& fault, const Row& row, int seeds) {
   std::string start =
       fmt::format("{:<32} {:<32} {:>3}/{:<3}", fault.name, fault.cell, row.cases.size(), seeds);
   if (row.cases.empty()) return start;
@@ -122,17 +130,21 @@ int mutants(const Options& options) {
     }
   }
 
-  std::vector<std::string> lines;
-  for (size_t f = 0; f < faults.size(); ++f)
-    lines.push_back(row_text(*faults[f], rows[f], options.seeds, options.json));
   const size_t planted = faults.size() * options.seeds;
   const double slowest = all_seconds.empty() ? 0 : std::ranges::max(all_seconds);
   if (options.json) {
-    print(fmt::format(
-        "{{\"planted\": {}, \"caught\": {}, \"median_seconds\": {:.3f}, \"slowest_seconds\": "
-        "{:.3f}, \"faults\": [\n  {}]}}\n",
-        planted, all_seconds.size(), median(all_seconds), slowest, fmt::join(lines, ",\n  ")));
+    auto lines = JsonValue::list().on_lines();
+    for (size_t f = 0; f < faults.size(); ++f) lines.push(row_json(*faults[f], rows[f]));
+    print(JsonValue::object({{"planted", planted},
+                             {"caught", all_seconds.size()},
+                             {"median_seconds", seconds_json(median(all_seconds))},
+                             {"slowest_seconds", seconds_json(slowest)},
+                             {"faults", lines}})
+              .document());
   } else {
+    std::vector<std::string> lines;
+    for (size_t f = 0; f < faults.size(); ++f)
+      lines.push_back(row_text(*faults[f], rows[f], options.seeds));
     print(fmt::format(
         "{:<32} {:<32} {:<7} {:>7} {:>7} {:>7} {:>9} {:>9}\n{}\n\nCaught {} of {}: the median in "
         "{:.2f} s, the slowest in {:.2f} s.\n",

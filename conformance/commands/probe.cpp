@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "conformance/commands/commands.h"
+#include "conformance/report/cell_json.h"
 #include "conformance/system/console.h"
 #include "conformance/system/output.h"
 #include "reference/signatures/op.h"
@@ -15,15 +16,18 @@ namespace {
 
 constexpr double kPassSeconds = 15;
 
-std::string cells_json(const std::map<Cell, std::string>& cells, std::string_view key) {
-  std::vector<std::string> items;
-  for (const auto& [cell, text] : cells) {
-    std::vector<std::string> types;
-    for (const Type type : cell.types) types.push_back(json_string(name_of(type)));
-    items.push_back(fmt::format(R"({{"op": "{}", "types": [{}], "{}": {}}})", name_of(cell.op),
-                                fmt::join(types, ", "), key, json_string(text)));
-  }
-  return fmt::format("[{}]", fmt::join(items, ",\n  "));
+std::string probe_json(const Probed& probed, const std::string& file) {
+  const auto cells_json = [](const std::map<Cell, std::string>& cells, std::string_view key) {
+    auto json = JsonValue::list().on_lines();
+    for (const auto& [cell, text] : cells) json.push(cell_json(cell, {{key, text}}));
+    return json;
+  };
+  return JsonValue::object({{"contract", file},
+                            {"cells", probed.cells},
+                            {"cases", probed.cases},
+                            {"explained", cells_json(probed.causes, "cause")},
+                            {"unexplained", cells_json(probed.unexplained, "evidence")}})
+      .document();
 }
 
 std::string probe_text(const Probed& probed, const std::string& file) {
@@ -68,11 +72,7 @@ int probe(const Options& options) {
       fmt::format("Probed from {}{}.", testbed.description().name, fmt::join(versions, ""));
   write_file(options.out, contract_text(probed.contract));
 
-  print(options.json ? fmt::format("{{\"contract\": {}, \"cells\": {}, \"cases\": {},\n "
-                                   "\"explained\": {},\n \"unexplained\": {}}}\n",
-                                   json_string(options.out), probed.cells, probed.cases,
-                                   cells_json(probed.causes, "cause"),
-                                   cells_json(probed.unexplained, "evidence"))
+  print(options.json ? probe_json(probed, options.out)
                      : printable(probe_text(probed, options.out)));
   if (!probed.unexplained.empty()) return 1;
   for (const Op op : testbed.required_ops()) {

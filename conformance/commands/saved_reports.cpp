@@ -1,10 +1,10 @@
 #include "conformance/commands/commands.h"
 #include "conformance/report/diff.h"
-#include "conformance/report/json_text.h"
 #include "conformance/report/merge.h"
 #include "conformance/report/report.h"
 #include "conformance/runs/run.h"
 #include "conformance/system/output.h"
+#include "reference/files/json_writer.h"
 
 // The commands that start from saved reports and need no backend.
 
@@ -43,7 +43,7 @@ int compare(const Options& options) {
   for (const std::string& input : options.inputs) records.push_back(load_record(input));
   prepare_folder(fs::path(options.out).parent_path());
   write_file(options.out, report_html(records));
-  print(options.json ? json_document({{"file", json_string(options.out)}})
+  print(options.json ? JsonValue::object({{"file", options.out}}).document()
                      : "Report: " + printable(options.out) + "\n");
   return 0;
 }

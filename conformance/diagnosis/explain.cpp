@@ -1,7 +1,6 @@
 #include "conformance/diagnosis/explain.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "conformance/diagnosis/sentence.h"
 #include "properties/laws/compare.h"
@@ -42,15 +41,11 @@ std::string rows_text(const std::vector<Shown>& rows) {
   return text;
 }
 
-std::string rows_json(const std::vector<Shown>& rows) {
-  std::vector<std::string> items;
-  items.reserve(rows.size());
-  for (const Shown& row : rows) {
-    items.push_back(fmt::format(R"({{"name": {}, "bits": {}, "value": {}}})", json_string(row.name),
-                                row.bits.empty() ? "null" : json_string(row.bits),
-                                json_string(row.value)));
-  }
-  return fmt::format("[{}]", fmt::join(items, ", "));
+JsonValue rows_json(const std::vector<Shown>& rows) {
+  return JsonValue::list_of(rows, [](const Shown& row) {
+    const JsonValue bits = row.bits.empty() ? JsonValue() : row.bits;
+    return JsonValue::object({{"name", row.name}, {"bits", bits}, {"value", row.value}});
+  });
 }
 
 }  // namespace
@@ -86,15 +81,13 @@ std::string Explanation::text() const {
   return result;
 }
 
-std::string Explanation::json() const {
-  std::vector<std::string> items;
-  items.reserve(variants.size());
-  for (const Variant& variant : variants) {
-    items.push_back(fmt::format(R"({{"model": {}, "steps": {}}})", json_string(variant.model),
-                                rows_json(variant.steps)));
-  }
-  return fmt::format(R"({{"title": {}, "inputs": {}, "variants": [{}]}})", json_string(title),
-                     rows_json(inputs), fmt::join(items, ", "));
+JsonValue Explanation::json() const {
+  const auto variant_json = [](const Variant& variant) {
+    return JsonValue::object({{"model", variant.model}, {"steps", rows_json(variant.steps)}});
+  };
+  return JsonValue::object({{"title", title},
+                            {"inputs", rows_json(inputs)},
+                            {"variants", JsonValue::list_of(variants, variant_json)}});
 }
 
 }  // namespace tilecheck::conformance

@@ -5,6 +5,7 @@
 
 #include "conformance/report/record.h"
 #include "reference/contracts/contract.h"
+#include "reference/files/json_writer.h"
 
 namespace tilecheck::conformance {
 
@@ -20,7 +21,7 @@ struct Explanation {
   std::vector<Variant> variants;
 
   std::string text() const;
-  std::string json() const;
+  JsonValue json() const;
 };
 
 /// Throws InputError if the call has no such element.

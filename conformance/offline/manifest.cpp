@@ -1,11 +1,11 @@
 #include "conformance/offline/manifest.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "conformance/backends/constants.h"
+#include "reference/files/json_writer.h"
 #include "reference/numbers/number_text.h"
 #include "reference/signatures/op.h"
 
@@ -14,42 +14,43 @@ namespace {
 
 using namespace reference;
 
-std::string file_text(const ArrayFile& file) {
-  std::string text = fmt::format(R"({{"file": {}, "type": "{}", "shape": {})",
-                                 json_string(file.path.generic_string()),
-                                 name_of(file.encoding.type), shape_text(file.shape));
-  if (is_scalable(file.encoding.type)) text += fmt::format(R"(, "scale": {})", file.encoding.scale);
-  if (!file.digest.empty()) text += R"(, "digest": )" + json_string(file.digest);
-  return text + "}";
+JsonValue file_json(const ArrayFile& file) {
+  auto json = JsonValue::object({{"file", file.path.generic_string()},
+                                 {"type", name_of(file.encoding.type)},
+                                 {"shape", JsonValue::list_of(file.shape)}});
+  if (is_scalable(file.encoding.type)) json.add("scale", file.encoding.scale);
+  json.add_unless_empty({{"digest", file.digest}});
+  return json;
 }
 
-std::string setting_text(const ManifestEntry& entry, const Parameter& parameter) {
+JsonValue setting_json(const ManifestEntry& entry, const Parameter& parameter) {
   const Step& step = entry.settings;
-  if (parameter.role == Role::flag) return step.flag(parameter.name) ? "true" : "false";
-  if (parameter.role == Role::choice) return json_string(step.choice(parameter.name));
+  if (parameter.role == Role::flag) return step.flag(parameter.name);
+  if (parameter.role == Role::choice) return step.choice(parameter.name);
   const auto [value, is_integer] = portable_constant(step, parameter, entry.result.encoding.type);
-  const std::string text = number_text(value);
-  if (!value.is_finite()) return json_string(text);
+  std::string text = number_text(value);
+  if (!value.is_finite()) return text;
   // Most readers take a number without a point for an integer, and so lose the sign of -0.
-  return is_integer || text.find_first_of(".e") != std::string::npos ? text : text + ".0";
+  if (!is_integer && text.find_first_of(".e") == std::string::npos) text += ".0";
+  return JsonValue::verbatim(text);
 }
 
-std::string entry_text(const ManifestEntry& entry) {
-  std::vector<std::string> inputs;
-  std::vector<std::string> settings;
+JsonValue entry_json(const ManifestEntry& entry) {
+  auto inputs = JsonValue::object().on_lines();
+  auto settings = JsonValue::object();
   for (const Parameter& parameter : definition_of(entry.settings.op).parameters) {
     const std::string name(parameter.name);
     if (const auto input = entry.inputs.find(name); input != entry.inputs.end()) {
-      inputs.push_back(fmt::format(R"("{}": {})", name, file_text(input->second)));
+      inputs.add(name, file_json(input->second));
     } else if (!parameter.takes_tensor() || entry.settings.has(name)) {
-      settings.push_back(fmt::format(R"("{}": {})", name, setting_text(entry, parameter)));
+      settings.add(name, setting_json(entry, parameter));
     }
   }
-  return fmt::format(R"(    {{"op": "{}", "parameters": {{{}}},
-     "inputs": {{{}}},
-     "result": {}}})",
-                     name_of(entry.settings.op), fmt::join(settings, ", "),
-                     fmt::join(inputs, ",\n                "), file_text(entry.result));
+  return JsonValue::object({{"op", name_of(entry.settings.op)},
+                            {"parameters", settings},
+                            {"inputs", inputs},
+                            {"result", file_json(entry.result)}})
+      .on_lines();
 }
 
 ArrayFile read_file_entry(const Field& field) {
@@ -127,10 +128,9 @@ std::string digest_of(const Array& array) {
 }
 
 std::string manifest_text(std::span<const ManifestEntry> entries) {
-  std::vector<std::string> texts(entries.size());
-  std::ranges::transform(entries, texts.begin(), entry_text);
-  return fmt::format("{{\n  \"format\": {},\n  \"calls\": [\n{}\n  ]\n}}\n", kManifestFormat,
-                     fmt::join(texts, ",\n"));
+  return JsonValue::object({{"format", kManifestFormat},
+                            {"calls", JsonValue::list_of(entries, entry_json).on_lines()}})
+      .document();
 }
 
 std::vector<ManifestEntry> read_manifest(const Field& document) {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "conformance/report/json_text.h"
+#include "conformance/report/cell_json.h"
 #include "conformance/report/overview.h"
 #include "conformance/system/output.h"
 
@@ -89,14 +89,14 @@ std::string changes_text(std::string_view kind, const std::vector<Change>& chang
   return text;
 }
 
-std::string change_json(const Change& change) {
-  Members members{{"tested_before", change.was_run ? "true" : "false"}};
-  if (change.old_cause) members.emplace_back("old_cause", json_string(*change.old_cause));
+JsonValue change_json(const Change& change) {
+  JsonValue json = cell_json(change.cell, {{"tested_before", change.was_run}});
+  if (change.old_cause) json.add("old_cause", *change.old_cause);
   if (change.new_cause) {
-    members.emplace_back("cause", json_string(*change.new_cause));
-    members.emplace_back("replay", json_string(change.replay));
+    json.add("cause", *change.new_cause);
+    json.add("replay", change.replay);
   }
-  return cell_json(change.cell, members);
+  return json;
 }
 
 }  // namespace
@@ -134,14 +134,17 @@ std::string difference_text(const Difference& difference) {
 }
 
 std::string difference_json(const Difference& difference) {
-  const auto list = [](const auto& changes) { return json_lines(texts_of(changes, change_json)); };
-  return json_document({{"format", "1"},
-                        {"new", list(difference.added)},
-                        {"changed", list(difference.changed)},
-                        {"fixed", list(difference.fixed)},
-                        {"no_longer_tested", list(difference.no_longer_tested)},
-                        {"unchanged", std::to_string(difference.unchanged)},
-                        {"caveats", json_lines(texts_of(difference.caveats, json_string))}});
+  const auto list = [](const auto& changes) {
+    return JsonValue::list_of(changes, change_json).on_lines();
+  };
+  return JsonValue::object({{"format", 1},
+                            {"new", list(difference.added)},
+                            {"changed", list(difference.changed)},
+                            {"fixed", list(difference.fixed)},
+                            {"no_longer_tested", list(difference.no_longer_tested)},
+                            {"unchanged", difference.unchanged},
+                            {"caveats", JsonValue::list_of(difference.caveats).on_lines()}})
+      .document();
 }
 
 }  // namespace tilecheck::conformance

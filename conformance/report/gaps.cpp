@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "conformance/report/json_text.h"
 #include "conformance/report/overview.h"
+#include "conformance/report/text.h"
 #include "properties/generators/ladder.h"
 #include "reference/signatures/op.h"
 

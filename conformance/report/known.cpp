@@ -1,8 +1,8 @@
 #include "conformance/report/known.h"
+#include "conformance/report/cell_json.h"
+#include "conformance/report/text.h"
 
 #include <algorithm>
-
-#include "conformance/report/json_text.h"
 
 namespace tilecheck::conformance {
 namespace {
@@ -65,17 +65,19 @@ void apply_known_failures(const KnownFailures& known, Record& record) {
 }
 
 std::string known_failures_text(const Record& record) {
-  std::vector<std::string> entries;
-  const auto add = [&](const Cell& cell, const std::string& cause, Members more) {
-    more.insert(more.begin(), {"cause", json_string(cause)});
-    const std::string entry = cell_json(cell, more);
-    if (std::ranges::count(entries, entry) == 0) entries.push_back(entry);
+  auto entries = JsonValue::list().on_lines();
+  std::set<std::string> written;
+  const auto add = [&](const Cell& cell, const std::string& cause,
+                       const std::optional<Footprint>& footprint) {
+    JsonValue entry = cell_json(cell, {{"cause", cause}});
+    add_footprint(footprint, entry);
+    if (written.insert(entry.text()).second) entries.push(std::move(entry));
   };
   for (const FailureRecord& failure : record.failures) {
-    add(failure.finding.cell, failure.cause, footprint_members(failure.footprint));
+    add(failure.finding.cell, failure.cause, failure.footprint);
     for (const std::string& cause : failure.also) add(failure.finding.cell, cause, {});
   }
-  return json_document({{"format", std::to_string(kKnownFormat)}, {"known", json_lines(entries)}});
+  return JsonValue::object({{"format", kKnownFormat}, {"known", entries}}).document();
 }
 
 bool is_fixed_entry_of(const Cell& cell, std::string_view line) {

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "conformance/report/json_text.h"
+#include "conformance/report/text.h"
 #include "conformance/system/output.h"
 
 namespace tilecheck::conformance {

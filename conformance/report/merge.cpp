@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <set>
 
-#include "conformance/report/json_text.h"
 #include "conformance/report/known.h"
 #include "conformance/report/overview.h"
+#include "conformance/report/text.h"
 #include "conformance/system/output.h"
 #include "reference/signatures/op.h"
 

@@ -6,7 +6,7 @@
 #include <bit>
 
 #include "conformance/report/gaps.h"
-#include "conformance/report/json_text.h"
+#include "conformance/report/text.h"
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {

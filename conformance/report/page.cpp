@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 
 #include "conformance/report/gaps.h"
-#include "conformance/report/json_text.h"
 #include "conformance/report/markup.h"
 #include "conformance/report/page_parts.h"
 #include "conformance/report/page_style.h"
 #include "conformance/report/report.h"
+#include "conformance/report/text.h"
 
 namespace tilecheck::conformance {
 namespace {
@@ -73,12 +73,13 @@ std::string fixed_html(const Subject& subject) {
 
 std::string run_html(const Subject& subject) {
   const Record& record = subject.record;
-  Members facts{{"Backend", record.backend},
-                {"Versions", versions_text(record)},
-                {"Instruction sets", joined(record.instruction_sets, ", ")},
-                {"Contract", record.contract},
-                {"Command", record.command},
-                {"Seed", is_seeded(record) ? std::to_string(record.seed) : ""}};
+  std::vector<std::pair<std::string, std::string>> facts{
+      {"Backend", record.backend},
+      {"Versions", versions_text(record)},
+      {"Instruction sets", joined(record.instruction_sets, ", ")},
+      {"Contract", record.contract},
+      {"Command", record.command},
+      {"Seed", is_seeded(record) ? std::to_string(record.seed) : ""}};
   facts.insert(facts.end(), record.settings.begin(), record.settings.end());
   if (record.shard.count > 1) facts.emplace_back("Shard", shard_text(record.shard));
   facts.emplace_back("CPU", record.cpu);

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "conformance/report/json_text.h"
 #include "conformance/report/markup.h"
 #include "conformance/report/page_parts.h"
+#include "conformance/report/text.h"
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {

@@ -4,9 +4,9 @@
 #include <set>
 
 #include "conformance/report/gaps.h"
-#include "conformance/report/json_text.h"
 #include "conformance/report/markup.h"
 #include "conformance/report/page_parts.h"
+#include "conformance/report/text.h"
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "conformance/report/json_text.h"
+#include "conformance/report/cell_json.h"
 #include "conformance/report/report.h"
 #include "reference/numbers/number_text.h"
 #include "reference/signatures/op.h"

@@ -1,9 +1,5 @@
-#include <fmt/format.h>
-
-#include <cmath>
-
+#include "conformance/report/cell_json.h"
 #include "conformance/report/gaps.h"
-#include "conformance/report/json_text.h"
 #include "conformance/report/overview.h"
 #include "conformance/report/report.h"
 #include "conformance/system/output.h"
@@ -12,181 +8,145 @@
 namespace tilecheck::conformance {
 namespace {
 
-using std::to_string;
-
-std::string boolean(bool value) { return value ? "true" : "false"; }
-
-std::string real(double value) {
-  if (std::isnan(value)) return json_string("nan");
-  const std::string text = fmt::format("{}", value);
-  return std::isfinite(value) ? text : json_string(text);
+template <typename Value, typename ValueOf>
+JsonValue by_op_json(const std::map<Op, Value>& by_op, const ValueOf& value_of) {
+  auto json = JsonValue::object();
+  for (const auto& [op, value] : by_op) json.add(name_of(op), value_of(value));
+  return json;
 }
 
-template <typename Range>
-std::string strings(const Range& texts) {
-  return json_list(texts_of(texts, json_string));
+JsonValue names_json(const std::vector<std::string>& names) { return JsonValue::list_of(names); }
+JsonValue reasons_json(const Reasons& reasons) { return JsonValue::object_of(reasons); }
+
+JsonValue ops_json(const std::vector<Op>& ops) {
+  return JsonValue::list_of(ops, [](Op op) { return name_of(op); });
 }
 
-std::string string_map(const std::map<std::string, std::string>& map) {
-  Members members;
-  for (const auto& [key, value] : map) members.emplace_back(key, json_string(value));
-  return json_object(members);
+JsonValue shown_json(const Shown& shown) {
+  return JsonValue::object({{"name", shown.name}, {"bits", shown.bits}, {"value", shown.value}});
 }
 
-std::string reasons_json(const Reasons& reasons) {
-  Members members;
-  for (const auto& [reason, count] : reasons) members.emplace_back(reason, to_string(count));
-  return json_object(members);
+JsonValue mismatch_json(const Mismatch& mismatch) {
+  return JsonValue::object({{"tensor", mismatch.tensor},
+                            {"index", mismatch.index},
+                            {"shape", JsonValue::list_of(mismatch.shape)},
+                            {"wrong", mismatch.wrong},
+                            {"inputs", JsonValue::list_of(mismatch.inputs, shown_json)},
+                            {"exact", mismatch.exact},
+                            {"expected", shown_json(mismatch.expected)},
+                            {"actual", shown_json(mismatch.actual)}});
 }
 
-template <typename Value, typename Json>
-std::string by_op_json(const std::map<Op, Value>& by_op, const Json& json_of) {
-  Members members;
-  for (const auto& [op, value] : by_op) members.emplace_back(name_of(op), json_of(value));
-  return json_object(members);
+JsonValue errors_json(const std::vector<ErrorPoint>& errors) {
+  return JsonValue::lazy_list(std::ssize(errors), [&errors](int64_t i) {
+    return JsonValue::list({errors[i].input, errors[i].ulps, errors[i].index, errors[i].length});
+  });
 }
 
-std::string ops_json(const std::vector<Op>& ops) {
-  return strings(texts_of(ops, [](Op op) { return name_of(op); }));
-}
-
-/// Adds those of the members that say something.
-Members with(Members members, const Members& optional) {
-  for (const auto& [key, value] : optional) {
-    if (value != "0" && value != "[]" && value != "{}" && value != "\"\"")
-      members.emplace_back(key, value);
-  }
-  return members;
-}
-
-std::string shown_json(const Shown& shown) {
-  return json_object({{"name", json_string(shown.name)},
-                      {"bits", json_string(shown.bits)},
-                      {"value", json_string(shown.value)}});
-}
-
-std::string mismatch_json(const Mismatch& mismatch) {
-  const auto shape = texts_of(mismatch.shape, [](int64_t size) { return to_string(size); });
-  return json_object({{"tensor", json_string(mismatch.tensor)},
-                      {"index", to_string(mismatch.index)},
-                      {"shape", json_list(shape)},
-                      {"wrong", to_string(mismatch.wrong)},
-                      {"inputs", json_list(texts_of(mismatch.inputs, shown_json))},
-                      {"exact", json_string(mismatch.exact)},
-                      {"expected", shown_json(mismatch.expected)},
-                      {"actual", shown_json(mismatch.actual)}});
-}
-
-std::string error_json(const ErrorPoint& point) {
-  return json_list(
-      {real(point.input), real(point.ulps), to_string(point.index), to_string(point.length)});
-}
-
-std::string failure_json(const FailureRecord& failure) {
+JsonValue failure_json(const FailureRecord& failure) {
   const Finding& finding = failure.finding;
-  Members members{{"cause", json_string(failure.cause)},
-                  {"evidence", json_string(failure.evidence)},
-                  {"known", boolean(failure.known)},
-                  {"law", json_string(kLawNames[static_cast<size_t>(finding.law)])},
-                  {"message", json_string(finding.message)},
-                  {"instruction_set", json_string(finding.instruction_set)},
-                  {"order", to_string(failure.order)},
-                  {"seed", json_string(failure.seed)},
-                  {"source", json_string(failure.source)},
-                  {"file", json_string(failure.file)},
-                  {"replay", json_string(failure.replay)}};
-  if (finding.mismatch) members.emplace_back("element", mismatch_json(*finding.mismatch));
-  members.emplace_back("case", json_string(failure.case_text));
-  members.emplace_back("errors", json_list(texts_of(failure.errors, error_json)));
-  members = with(
-      members, {{"full_cause", json_string(failure.full_cause)}, {"also", strings(failure.also)}});
-  std::ranges::copy(footprint_members(failure.footprint), std::back_inserter(members));
-  return cell_json(finding.cell, members);
+  JsonValue json = cell_json(finding.cell, {{"cause", failure.cause},
+                                            {"evidence", failure.evidence},
+                                            {"known", failure.known},
+                                            {"law", kLawNames[static_cast<size_t>(finding.law)]},
+                                            {"message", finding.message},
+                                            {"instruction_set", finding.instruction_set},
+                                            {"order", failure.order},
+                                            {"seed", failure.seed},
+                                            {"source", failure.source},
+                                            {"file", failure.file},
+                                            {"replay", failure.replay}});
+  if (finding.mismatch) json.add("element", mismatch_json(*finding.mismatch));
+  json.add("case", failure.case_text);
+  json.add("errors", errors_json(failure.errors));
+  json.add_unless_empty(
+      {{"full_cause", failure.full_cause}, {"also", JsonValue::list_of(failure.also)}});
+  add_footprint(failure.footprint, json);
+  return json;
 }
 
 /// For each form, the value classes seen in each layout; null for a layout that was not run.
-std::string coverage_json(const Coverage& coverage) {
-  std::map<std::string, std::vector<std::string>> forms;
-  for (const auto& [key, classes] : coverage) {
-    auto& layouts = forms.try_emplace(key.first, kLayoutNames.size(), "null").first->second;
-    layouts[static_cast<size_t>(key.second)] = to_string(classes);
-  }
-  Members members;
-  for (const auto& [form, layouts] : forms) members.emplace_back(form, json_list(layouts));
-  return json_object(members);
+JsonValue coverage_json(const Coverage& coverage) {
+  std::map<std::string, std::array<JsonValue, kLayoutNames.size()>> forms;
+  for (const auto& [key, classes] : coverage)
+    forms[key.first][static_cast<size_t>(key.second)] = classes;
+  return JsonValue::object_of(forms, [](const auto& seen) { return JsonValue::list_of(seen); });
 }
 
-std::string tally_json(const std::pair<const Cell, Tally>& entry) {
+JsonValue tally_json(const std::pair<const Cell, Tally>& entry) {
   const auto& [cell, tally] = entry;
-  return cell_json(cell, with({{"cases", to_string(tally.cases)},
-                               {"failed", to_string(tally.failed)},
-                               {"unsupported", to_string(tally.unsupported)},
-                               {"elements", to_string(tally.elements)},
-                               {"coverage", coverage_json(tally.coverage)}},
-                              {{"largest", to_string(tally.largest)},
-                               {"rows", to_string(tally.rows)},
-                               {"declined", reasons_json(tally.declined)},
-                               {"skipped", reasons_json(tally.skipped)}}));
+  JsonValue json = cell_json(cell, {{"cases", tally.cases},
+                                    {"failed", tally.failed},
+                                    {"unsupported", tally.unsupported},
+                                    {"elements", tally.elements},
+                                    {"coverage", coverage_json(tally.coverage)}});
+  json.add_unless_empty({{"largest", tally.largest},
+                         {"rows", tally.rows},
+                         {"declined", reasons_json(tally.declined)},
+                         {"skipped", reasons_json(tally.skipped)}});
+  return json;
 }
 
 /// Cells that take the same cases share an entry.
-std::string support_json(const Support& support) {
+JsonValue support_json(const Support& support) {
   using Key = std::tuple<std::vector<std::string>, std::vector<std::string>, std::string>;
-  std::map<Key, std::vector<std::string>> cells_with;
+  std::map<Key, std::vector<JsonValue>> cells_with;
   for (const auto& [cell, own] : support) {
     cells_with[{names_of(own.features), names_of(own.needed), own.limits.text()}].push_back(
         cell_json(cell));
   }
-  return json_lines(texts_of(cells_with, [](const auto& entry) {
+  return JsonValue::list_of(cells_with, [](const auto& entry) {
     const auto& [features, needed, limits] = entry.first;
-    return json_object(with({{"features", strings(features)}, {"cells", json_list(entry.second)}},
-                            {{"needs", strings(needed)}, {"limits", json_string(limits)}}));
-  }));
+    auto json = JsonValue::object(
+        {{"features", names_json(features)}, {"cells", JsonValue::list_of(entry.second)}});
+    json.add_unless_empty({{"needs", names_json(needed)}, {"limits", limits}});
+    return json;
+  });
 }
 
-std::string gap_json(const Gap& gap) {
-  return json_object({{"kind", json_string(gap.kind)}, {"text", json_string(gap.text)}});
+JsonValue gap_json(const Gap& gap) {
+  return JsonValue::object({{"kind", gap.kind}, {"text", gap.text}});
 }
 
 }  // namespace
 
 std::string record_json(const Record& record) {
   const Tally total = record.total();
-  return json_document(
-      with({{"format", to_string(kReportFormat)},
-            {"command", json_string(record.command)},
-            {"backend", json_string(record.backend)},
-            {"contract", json_string(record.contract)},
-            {"verdict", json_string(kConclusionNames[static_cast<size_t>(conclusion_of(record))])},
-            {"complete", boolean(record.is_whole())},
-            {"cases", to_string(total.cases)},
-            {"elements", to_string(total.elements)},
-            {"unsupported", to_string(total.unsupported)},
-            {"seed", to_string(record.seed)},
-            {"tilecheck_version", json_string(record.tilecheck_version)},
-            {"generator_version", to_string(record.generator_version)},
-            {"backend_versions", string_map(record.backend_versions)},
-            {"instruction_sets", strings(record.instruction_sets)},
-            {"settings", string_map(record.settings)},
-            {"ops", ops_json(record.ops)},
-            {"shard", json_object({{"index", to_string(record.shard.index)},
-                                   {"count", to_string(record.shard.count)}})},
-            {"run", json_object({{"started", json_string(record.started)},
-                                 {"seconds", real(record.seconds)},
-                                 {"cpu", json_string(record.cpu)}})},
-            {"failures", json_lines(texts_of(record.failures, failure_json))},
-            {"fixed", json_lines(texts_of(record.fixed, json_string))},
-            {"layouts", strings(kLayoutNames)},
-            {"value_classes", strings(kValueClassNames)},
-            {"cells", json_lines(texts_of(record.cells, tally_json))},
-            {"support", support_json(record.support)}},
-           {{"largest", to_string(total.largest)},
-            {"rows", to_string(total.rows)},
-            {"required_ops", ops_json(record.required)},
-            {"undeclared", by_op_json(record.undeclared, strings<std::vector<std::string>>)},
-            {"declined_combinations", by_op_json(record.declined_cells, reasons_json)},
-            {"holes", strings(record.holes)},
-            {"gaps", json_lines(texts_of(gaps_of(record), gap_json))}}));
+  auto json = JsonValue::object(
+      {{"format", kReportFormat},
+       {"command", record.command},
+       {"backend", record.backend},
+       {"contract", record.contract},
+       {"verdict", kConclusionNames[static_cast<size_t>(conclusion_of(record))]},
+       {"complete", record.is_whole()},
+       {"cases", total.cases},
+       {"elements", total.elements},
+       {"unsupported", total.unsupported},
+       {"seed", record.seed},
+       {"tilecheck_version", record.tilecheck_version},
+       {"generator_version", record.generator_version},
+       {"backend_versions", JsonValue::object_of(record.backend_versions)},
+       {"instruction_sets", names_json(record.instruction_sets)},
+       {"settings", JsonValue::object_of(record.settings)},
+       {"ops", ops_json(record.ops)},
+       {"shard", JsonValue::object({{"index", record.shard.index}, {"count", record.shard.count}})},
+       {"run",
+        JsonValue::object(
+            {{"started", record.started}, {"seconds", record.seconds}, {"cpu", record.cpu}})},
+       {"failures", JsonValue::list_of(record.failures, failure_json).on_lines()},
+       {"fixed", names_json(record.fixed).on_lines()},
+       {"layouts", JsonValue::list_of(kLayoutNames)},
+       {"value_classes", JsonValue::list_of(kValueClassNames)},
+       {"cells", JsonValue::list_of(record.cells, tally_json).on_lines()},
+       {"support", support_json(record.support).on_lines()}});
+  json.add_unless_empty({{"largest", total.largest},
+                         {"rows", total.rows},
+                         {"required_ops", ops_json(record.required)},
+                         {"undeclared", by_op_json(record.undeclared, names_json)},
+                         {"declined_combinations", by_op_json(record.declined_cells, reasons_json)},
+                         {"holes", names_json(record.holes)},
+                         {"gaps", JsonValue::list_of(gaps_of(record), gap_json).on_lines()}});
+  return std::move(json).document();
 }
 
 void remove_report(const std::filesystem::path& folder) {

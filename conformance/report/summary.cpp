@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "conformance/report/gaps.h"
-#include "conformance/report/json_text.h"
 #include "conformance/report/overview.h"
 #include "conformance/report/report.h"
 #include "conformance/system/output.h"

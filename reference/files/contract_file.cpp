@@ -17,6 +17,7 @@ constexpr size_t kMaxCombinations = 4096;
 // Made from presets/*.json by the build, so that the library needs no files.
 constexpr auto kPresets = std::to_array<std::pair<std::string_view, std::string_view>>({
 #include "presets.inc"
+#include "reference/files/json_writer.h"
 });
 
 /// Each name that `when` accepts for some ops, with its values other than types.
@@ -139,41 +140,32 @@ Contract load(const std::string& name, const std::filesystem::path& folder, int 
   return contract;
 }
 
-template <typename Range, typename Name>
-std::string names_text(const Range& range, Name name) {
-  std::vector<std::string> quoted;
-  for (const auto& item : range) quoted.push_back(json_string(name(item)));
-  return quoted.size() == 1 ? quoted[0] : fmt::format("[{}]", fmt::join(quoted, ", "));
+/// A name alone needs no list.
+template <typename Range, typename Name = std::identity>
+JsonValue names_json(const Range& range, Name name = {}) {
+  return range.size() == 1 ? JsonValue(name(range.front())) : JsonValue::list_of(range, name);
 }
 
-std::string choices_text(const Choices& choices) {
-  std::vector<std::string> members;
+JsonValue choices_json(const Choices& choices) {
+  auto json = JsonValue::object();
   for (const auto& [name, values] : choices) {
     const Policy& policy = policy_named(name);
-    members.push_back(fmt::format("\"{}\": {}", name,
-                                  names_text(values, [&](size_t v) { return policy.values[v]; })));
+    json.add(name, names_json(values, [&](size_t v) { return policy.values[v]; }));
   }
-  return fmt::format("{{{}}}", fmt::join(members, ", "));
+  return json;
 }
 
-std::string clause_text(const Clause& clause) {
-  std::vector<std::string> members;
-  std::vector<std::string> when;
-  std::vector<std::string> allow;
-  for (const auto& [key, values] : clause.when)
-    when.push_back(fmt::format("\"{}\": {}", key, names_text(values, std::identity())));
-  std::ranges::transform(clause.allow, std::back_inserter(allow), choices_text);
-
-  if (!clause.ops.empty())
-    members.push_back("\"ops\": " + names_text(clause.ops, [](Op op) { return name_of(op); }));
-  if (!when.empty()) members.push_back(fmt::format("\"when\": {{{}}}", fmt::join(when, ", ")));
-  if (!allow.empty()) members.push_back(fmt::format("\"allow\": [{}]", fmt::join(allow, ", ")));
-  if (!clause.vary.empty()) members.push_back("\"vary\": " + choices_text(clause.vary));
-  if (clause.ulps) members.push_back(fmt::format("\"ulps\": {}", *clause.ulps));
-  if (clause.layout_independent)
-    members.push_back(fmt::format("\"layout_independent\": {}", *clause.layout_independent));
-  if (!clause.note.empty()) members.push_back("\"note\": " + json_string(clause.note));
-  return fmt::format("\n    {{{}}}", fmt::join(members, ", "));
+JsonValue clause_json(const Clause& clause) {
+  auto json = JsonValue::object();
+  json.add_unless_empty(
+      {{"ops", names_json(clause.ops, [](Op op) { return name_of(op); })},
+       {"when", JsonValue::object_of(clause.when, [](const auto& any) { return names_json(any); })},
+       {"allow", JsonValue::list_of(clause.allow, choices_json)},
+       {"vary", choices_json(clause.vary)}});
+  if (clause.ulps) json.add("ulps", *clause.ulps);
+  if (clause.layout_independent) json.add("layout_independent", *clause.layout_independent);
+  json.add_unless_empty({{"note", clause.note}});
+  return json;
 }
 
 }  // namespace
@@ -193,13 +185,16 @@ Contract read_contract(const Field& document, const std::filesystem::path& folde
 }
 
 std::string contract_text(const Contract& contract) {
-  std::vector<std::string> clauses;
-  std::ranges::transform(contract.clauses, std::back_inserter(clauses), clause_text);
-  return fmt::format(
-      "{{\n  \"format\": {},\n  \"name\": {},\n  \"note\": {},\n  \"extends\": \"exact\",\n  "
-      "\"clauses\": [{}\n  ]\n}}\n",
-      kContractFormat, json_string(contract.name), json_string(contract.note),
-      fmt::join(clauses, ","));
+  // Saved reports hold a digest of this text, so even an empty list has to keep its layout.
+  const JsonValue clauses = contract.clauses.empty()
+                                ? JsonValue::verbatim("[\n  ]")
+                                : JsonValue::list_of(contract.clauses, clause_json).on_lines();
+  return JsonValue::object({{"format", kContractFormat},
+                            {"name", contract.name},
+                            {"note", contract.note},
+                            {"extends", "exact"},
+                            {"clauses", clauses}})
+      .document();
 }
 
 }  // namespace tilecheck::reference

@@ -98,8 +98,6 @@ std::string dump(const Json& json, bool indented) {
   return json.dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace);
 }
 
-std::string json_string(std::string_view text) { return dump(Json(text)); }
-
 bool is_json_number(std::string_view text) { return Json::parse(text, nullptr, false).is_number(); }
 
 struct Field::Document {

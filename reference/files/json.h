@@ -20,9 +20,6 @@ using Json = nlohmann::ordered_json;
 /// Compact, or indented by two. Bytes that are not UTF-8 become U+FFFD.
 std::string dump(const Json& json, bool indented = false);
 
-/// The text as a JSON string.
-std::string json_string(std::string_view text);
-
 /// Whether the text can stand in a JSON document as a number.
 bool is_json_number(std::string_view text);
 
