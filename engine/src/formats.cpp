@@ -2,46 +2,55 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
 namespace tilecheck::engine {
 namespace {
 
-// In the order of Type.
 constexpr std::array<TypeRecord, kTypeCount> kRecords = {{
-    {"bool", 1, Family::boolean},
-    {"i8", 1, Family::signed_integer},
-    {"u8", 1, Family::unsigned_integer},
-    {"i16", 2, Family::signed_integer},
-    {"u16", 2, Family::unsigned_integer},
-    {"i32", 4, Family::signed_integer},
-    {"u32", 4, Family::unsigned_integer},
-    {"i64", 8, Family::signed_integer},
-    {"u64", 8, Family::unsigned_integer},
-    {"f64", 8, Family::wide},
-    {"f32", 4, Family::arithmetic, 8, 23, 127, 0x7f7fffff, 0x7f800000, 0x7fc00000},
-    {"f16", 2, Family::arithmetic, 5, 10, 15, 0x7bff, 0x7c00, 0x7e00},
-    {"bf16", 2, Family::arithmetic, 8, 7, 127, 0x7f7f, 0x7f80, 0x7fc0},
-    {"e5m2", 1, Family::scaled, 5, 2, 15, 0x7b, 0x7c, 0x7e},
-    {"e4m3fn", 1, Family::scaled, 4, 3, 7, 0x7e, kNoCode, 0x7f},
-    {"e4m3fnuz", 1, Family::scaled, 4, 3, 8, 0x7f, kNoCode, 0x80},
-    {"e5m2fnuz", 1, Family::scaled, 5, 2, 16, 0x7f, kNoCode, 0x80},
-    {"e2m1", 1, Family::micro, 2, 1, 1, 0x07},
-    {"e2m3", 1, Family::micro, 2, 3, 1, 0x1f},
-    {"e3m2", 1, Family::micro, 3, 2, 3, 0x1f},
-    {"e8m0", 1, Family::micro, 8, 0, 127, 0xfe, kNoCode, 0xff, false},
+    {Type::boolean, "bool", 1, Family::boolean},
+    {Type::i8, "i8", 1, Family::signed_integer},
+    {Type::u8, "u8", 1, Family::unsigned_integer},
+    {Type::i16, "i16", 2, Family::signed_integer},
+    {Type::u16, "u16", 2, Family::unsigned_integer},
+    {Type::i32, "i32", 4, Family::signed_integer},
+    {Type::u32, "u32", 4, Family::unsigned_integer},
+    {Type::i64, "i64", 8, Family::signed_integer},
+    {Type::u64, "u64", 8, Family::unsigned_integer},
+    {Type::f64, "f64", 8, Family::wide},
+    {Type::f32, "f32", 4, Family::arithmetic, 8, 23, 127, 0x7f7fffff, 0x7f800000, 0x7fc00000},
+    {Type::f16, "f16", 2, Family::arithmetic, 5, 10, 15, 0x7bff, 0x7c00, 0x7e00},
+    {Type::bf16, "bf16", 2, Family::arithmetic, 8, 7, 127, 0x7f7f, 0x7f80, 0x7fc0},
+    {Type::e5m2, "e5m2", 1, Family::scaled, 5, 2, 15, 0x7b, 0x7c, 0x7e},
+    {Type::e4m3fn, "e4m3fn", 1, Family::scaled, 4, 3, 7, 0x7e, kNoCode, 0x7f},
+    {Type::e4m3fnuz, "e4m3fnuz", 1, Family::scaled, 4, 3, 8, 0x7f, kNoCode, 0x80},
+    {Type::e5m2fnuz, "e5m2fnuz", 1, Family::scaled, 5, 2, 16, 0x7f, kNoCode, 0x80},
+    {Type::e2m1, "e2m1", 1, Family::micro, 2, 1, 1, 0x07},
+    {Type::e2m3, "e2m3", 1, Family::micro, 2, 3, 1, 0x1f},
+    {Type::e3m2, "e3m2", 1, Family::micro, 3, 2, 3, 0x1f},
+    {Type::e8m0, "e8m0", 1, Family::micro, 8, 0, 127, 0xfe, kNoCode, 0xff, false},
 }};
+
+constexpr auto kRecordsByType = [] {
+  std::array<TypeRecord, kTypeCount> by_type = {};
+  for (const TypeRecord& record : kRecords) by_type.at(static_cast<size_t>(record.type)) = record;
+  return by_type;
+}();
+static_assert(std::ranges::none_of(kRecordsByType,
+                                   [](const TypeRecord& record) { return record.name.empty(); }),
+              "Each type needs one record.");
 
 }  // namespace
 
-const TypeRecord& record_of(Type type) { return kRecords[static_cast<size_t>(type)]; }
+const TypeRecord& record_of(Type type) { return kRecordsByType[static_cast<size_t>(type)]; }
 std::string_view name_of(Type type) { return record_of(type).name; }
 int size_of(Type type) { return record_of(type).size; }
 
 std::optional<Type> type_named(std::string_view name) {
-  for (int i = 0; i < kTypeCount; ++i) {
-    if (kRecords[i].name == name) return static_cast<Type>(i);
+  for (const TypeRecord& record : kRecords) {
+    if (record.name == name) return record.type;
   }
   return std::nullopt;
 }

@@ -24,6 +24,7 @@ enum class Family : uint8_t {
 inline constexpr int32_t kNoCode = -1;
 
 struct TypeRecord {
+  Type type;
   std::string_view name;
   int size;
   Family family;
@@ -45,8 +46,11 @@ struct TypeRecord {
 const TypeRecord& record_of(Type type);
 
 inline Family family_of(Type type) { return record_of(type).family; }
-inline bool is_float(Type type) { return family_of(type) >= Family::wide; }
-inline bool is_integer(Type type) { return !is_float(type) && type != Type::boolean; }
+inline bool is_integer(Type type) {
+  const Family family = family_of(type);
+  return family == Family::signed_integer || family == Family::unsigned_integer;
+}
+inline bool is_float(Type type) { return !is_integer(type) && type != Type::boolean; }
 inline bool is_arithmetic_float(Type type) { return family_of(type) == Family::arithmetic; }
 inline bool is_number(Type type) { return is_integer(type) || is_arithmetic_float(type); }
 inline bool is_scaled_float(Type type) { return family_of(type) == Family::scaled; }

@@ -18,7 +18,9 @@ void require_option(std::string_view name, int64_t value, int64_t least, int64_t
 }
 
 Setting setting_for(const Target& target, const CompileOptions& options) {
-  require_option("threads", options.threads, 0, 1 << 12);
+  // Each thread gets scratch, so a count far above any host's is taken for a mistake.
+  constexpr int kMostThreads = 1 << 12;
+  require_option("threads", options.threads, 0, kMostThreads);
   for (const auto& [name, member, most] : kThresholdFields) {
     require_option(name, options.thresholds.*member, 1, most);
   }
@@ -41,7 +43,7 @@ void require_fit(const Graph& graph) {
 }  // namespace
 
 struct Executable::Compiled {
-  Machine machine;
+  RunState state;
   std::vector<std::shared_ptr<Variable>> variables;
   Lowered lowered;
 };
@@ -49,8 +51,8 @@ struct Executable::Compiled {
 Executable::Executable(const Graph& graph, const Program& program, const CompileOptions& options)
     : compiled_(new Compiled{{setting_for(graph.target(), options)}, graph.variables(), {}}) {
   require_fit(graph);
-  compiled_->lowered = lower(graph, program, options.fuse, compiled_->machine);
-  compiled_->machine.allocate_scratch();
+  compiled_->lowered = lower(graph, program, options.fuse, compiled_->state);
+  compiled_->state.allocate_scratch();
 }
 
 Executable::Executable(Executable&&) noexcept = default;
@@ -59,11 +61,11 @@ Executable::~Executable() = default;
 
 void Executable::run() {
   const FloatMode mode;
-  run_all(compiled_->lowered.nodes, compiled_->machine);
+  run_all(compiled_->lowered.nodes, compiled_->state);
 }
 
 Profile Executable::profile() const {
-  const Target& target = compiled_->machine.setting.target;
+  const Target& target = compiled_->state.setting.target;
   Profile profile = {.bytes_per_tile = bytes_per_tile(compiled_->variables, target)};
   for (const LoweredSet& set : compiled_->lowered.sets) {
     profile.compute_sets.push_back(profile_of(set, target));
@@ -72,7 +74,7 @@ Profile Executable::profile() const {
 }
 
 const std::string& Executable::instruction_set() const {
-  return compiled_->machine.setting.kernels.name;
+  return compiled_->state.setting.kernels.name;
 }
 
 }  // namespace tilecheck::engine

@@ -7,26 +7,26 @@
 
 namespace tilecheck::engine {
 
-size_t Fuser::find(const Layout& layout) const {
+size_t Fuser::find(const AddressMap& address_map) const {
   size_t s = 0;
-  while (s < streams_.size() && !same_elements(streams_[s].layout, layout)) ++s;
+  while (s < streams_.size() && !same_elements(streams_[s].address_map, address_map)) ++s;
   return s;
 }
 
-bool Fuser::admits(const PlacedOp& op, const std::vector<Layout>& layouts) const {
+bool Fuser::admits(const PlacedOp& op, const std::vector<AddressMap>& address_maps) const {
   const PlacedOp& last = ops_.back();
   if (last.op->reduction || last.mode.traps != 0 || op.mode.traps != 0) return false;
 
   bool shares_a_stream = false;
   size_t streams = streams_.size();
-  for (size_t i = 0; i < layouts.size(); ++i) {
+  for (size_t i = 0; i < address_maps.size(); ++i) {
     const Operand& operand = op.op->operands[i];
-    const size_t same = operand.whole ? streams_.size() : find(layouts[i]);
+    const size_t same = operand.whole ? streams_.size() : find(address_maps[i]);
     shares_a_stream |= same < streams_.size();
     if (!operand.whole && same == streams_.size()) ++streams;
     for (size_t s = 0; s < streams_.size(); ++s) {
       if (s != same && (uses_[s].written || operand.is_written()) &&
-          may_overlap(streams_[s].layout, layouts[i])) {
+          may_overlap(streams_[s].address_map, address_maps[i])) {
         return false;
       }
     }
@@ -35,15 +35,15 @@ bool Fuser::admits(const PlacedOp& op, const std::vector<Layout>& layouts) const
   return shares_a_stream && streams < kMaxStreams;
 }
 
-bool Fuser::try_add(PlacedOp op, const std::vector<Layout>& layouts) {
-  if (!empty() && !admits(op, layouts)) return false;
-  op.streams.resize(layouts.size());
-  for (size_t i = 0; i < layouts.size(); ++i) {
+bool Fuser::try_add(PlacedOp op, const std::vector<AddressMap>& address_maps) {
+  if (!empty() && !admits(op, address_maps)) return false;
+  op.streams.resize(address_maps.size());
+  for (size_t i = 0; i < address_maps.size(); ++i) {
     const Operand& operand = op.op->operands[i];
     if (operand.whole) continue;
-    const size_t s = find(layouts[i]);
+    const size_t s = find(address_maps[i]);
     if (s == streams_.size()) {
-      streams_.push_back({layouts[i], size_of(operand.tensor.type())});
+      streams_.push_back({address_maps[i], size_of(operand.tensor.type())});
       const auto& variables = op.tensors[i].view().made_from;
       const bool is_scratch = !operand.is_read() && variables.size() == 1 &&
                               variables[0]->lifetime == Lifetime::temporary;
@@ -57,13 +57,13 @@ bool Fuser::try_add(PlacedOp op, const std::vector<Layout>& layouts) {
   return true;
 }
 
-std::unique_ptr<Node> Fuser::finish(const UseCounts& uses, Machine& machine) {
+std::unique_ptr<Node> Fuser::finish(const UseCounts& uses, RunState& state) {
   for (size_t s = 0; s < streams_.size(); ++s) {
     const Use& use = uses_[s];
     streams_[s].in_memory = use.temporary == nullptr || uses.at(use.temporary) != use.count;
   }
   uses_.clear();
-  return make_pass(std::exchange(ops_, {}), std::exchange(streams_, {}), machine);
+  return make_pass(std::exchange(ops_, {}), std::exchange(streams_, {}), state);
 }
 
 }  // namespace tilecheck::engine

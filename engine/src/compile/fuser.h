@@ -15,12 +15,12 @@ class Fuser {
  public:
   bool empty() const { return ops_.empty(); }
 
-  // `layouts` goes by operand. Those of streamed operands are strided, and of one shape. The first
-  // op is always taken, and a later one only if it shares a stream.
-  bool try_add(PlacedOp op, const std::vector<Layout>& layouts);
+  // `address_maps` goes by operand. Those of streamed operands are strided, and of one shape. The
+  // first op is always taken, and a later one only if it shares a stream.
+  bool try_add(PlacedOp op, const std::vector<AddressMap>& address_maps);
 
   // Leaves it empty.
-  std::unique_ptr<Node> finish(const UseCounts& uses, Machine& machine);
+  std::unique_ptr<Node> finish(const UseCounts& uses, RunState& state);
 
  private:
   struct Use {
@@ -30,9 +30,9 @@ class Fuser {
     int count = 0;
   };
 
-  bool admits(const PlacedOp& op, const std::vector<Layout>& layouts) const;
+  bool admits(const PlacedOp& op, const std::vector<AddressMap>& address_maps) const;
   // The stream with these elements, or the number of streams.
-  size_t find(const Layout& layout) const;
+  size_t find(const AddressMap& address_map) const;
 
   std::vector<PlacedOp> ops_;
   std::vector<Stream> streams_;

@@ -29,57 +29,59 @@ Mode mode_of(const Op& op, Mode around) {
           op.can_round_stochastically && around.stochastic, around.seed};
 }
 
-std::vector<Layout> layouts_of(const PlacedOp& placed) {
-  std::vector<Layout> layouts;
-  layouts.reserve(placed.tensors.size());
+std::vector<AddressMap> address_maps_of(const PlacedOp& placed) {
+  std::vector<AddressMap> address_maps;
+  address_maps.reserve(placed.tensors.size());
   for (size_t i = 0; i < placed.tensors.size(); ++i) {
-    const Layout& layout = layout_of(placed.tensors[i]);
-    layouts.push_back(placed.op->operands[i].whole ? layout : layout.broadcast(placed.op->shape));
+    const AddressMap& address_map = address_map_of(placed.tensors[i]);
+    address_maps.push_back(placed.op->operands[i].whole ? address_map
+                                                        : address_map.broadcast(placed.op->shape));
   }
-  return layouts;
+  return address_maps;
 }
 
 // Element-wise work needs only the row-major order, so a reshape that strides cannot express may
 // be undone on all the streamed operands instead. Returns whether they are now all strided.
-bool make_strided(const Op& op, std::vector<Layout>& layouts) {
-  const auto all_strided = [&](const std::vector<Layout>& of) {
+bool make_strided(const Op& op, std::vector<AddressMap>& address_maps) {
+  const auto all_strided = [&](const std::vector<AddressMap>& of) {
     for (size_t i = 0; i < of.size(); ++i) {
       if (!op.operands[i].whole && !of[i].is_strided()) return false;
     }
     return true;
   };
-  if (all_strided(layouts)) return true;
-  for (size_t i = 0; i < layouts.size(); ++i) {
-    const Layout* source = layouts[i].reshape_source();
+  if (all_strided(address_maps)) return true;
+  for (size_t i = 0; i < address_maps.size(); ++i) {
+    const AddressMap* source = address_maps[i].reshape_source();
     if (op.operands[i].whole || source == nullptr) continue;
-    std::vector<Layout> reshaped = layouts;
-    for (size_t j = 0; j < layouts.size(); ++j) {
-      if (!op.operands[j].whole) reshaped[j] = layouts[j].reshape(source->shape);
+    std::vector<AddressMap> reshaped = address_maps;
+    for (size_t j = 0; j < address_maps.size(); ++j) {
+      if (!op.operands[j].whole) reshaped[j] = address_maps[j].reshape(source->shape);
     }
     if (!all_strided(reshaped)) continue;
-    layouts = std::move(reshaped);
+    address_maps = std::move(reshaped);
     return true;
   }
   return false;
 }
 
 // Whether operand i is whole but scattered, or could be written before all of it has been read.
-bool needs_temporary(const Op& op, const std::vector<Layout>& layouts, size_t i) {
-  if (op.operands[i].whole && !layouts[i].is_dense() && layouts[i].elements() > 1) return true;
+bool needs_temporary(const Op& op, const std::vector<AddressMap>& address_maps, size_t i) {
+  if (op.operands[i].whole && !address_maps[i].is_dense() && address_maps[i].elements() > 1)
+    return true;
   if (op.operands[i].is_written()) return false;
-  for (size_t w = 0; w < layouts.size(); ++w) {
+  for (size_t w = 0; w < address_maps.size(); ++w) {
     if (w == i || !op.operands[w].is_written()) continue;
-    const bool in_step =
-        !op.operands[i].whole && !op.operands[w].whole && same_elements(layouts[i], layouts[w]);
-    if (!in_step && may_overlap(layouts[i], layouts[w])) return true;
+    const bool in_step = !op.operands[i].whole && !op.operands[w].whole &&
+                         same_elements(address_maps[i], address_maps[w]);
+    if (!in_step && may_overlap(address_maps[i], address_maps[w])) return true;
   }
   return false;
 }
 
 class Lowering {
  public:
-  Lowering(const Graph& graph, bool fuse, Machine& machine)
-      : graph_(graph), fuse_(fuse), machine_(machine) {}
+  Lowering(const Graph& graph, bool fuse, RunState& state)
+      : graph_(graph), fuse_(fuse), state_(state) {}
 
   Lowered run(const Body& program) {
     survey(program);
@@ -156,7 +158,7 @@ class Lowering {
       const std::shared_ptr<const Op> op(step, &std::get<Op>(step->action));
       LoweredSet::Member& member = set.members.emplace_back(LoweredSet::Member{op, 0, {}});
       PlacedOp placed = place(op, mode);
-      std::vector<Layout> layouts = layouts_of(placed);
+      std::vector<AddressMap> address_maps = address_maps_of(placed);
 
       const auto use_temporary = [&](size_t i) {
         const Operand& operand = op->operands[i];
@@ -165,34 +167,33 @@ class Lowering {
         if (operand.is_read()) add_copy(tensor, placed.tensors[i]);
         if (operand.is_written()) copies_back.emplace_back(placed.tensors[i], tensor);
         member.copied_operands.push_back(operand.name);
-        layouts = layouts_of(placed);
+        address_maps = address_maps_of(placed);
       };
-      for (size_t i = 0; i < layouts.size(); ++i) {
-        if (needs_temporary(*op, layouts, i)) use_temporary(i);
+      for (size_t i = 0; i < address_maps.size(); ++i) {
+        if (needs_temporary(*op, address_maps, i)) use_temporary(i);
       }
-      for (size_t i = 0; !make_strided(*op, layouts); ++i) {
-        if (!op->operands[i].whole && !layouts[i].is_strided()) use_temporary(i);
+      for (size_t i = 0; !make_strided(*op, address_maps); ++i) {
+        if (!op->operands[i].whole && !address_maps[i].is_strided()) use_temporary(i);
       }
-      for (size_t i = 0; i < layouts.size(); ++i) {
-        placed.data.push_back(op->operands[i].whole ? layouts[i].data() : nullptr);
+      for (size_t i = 0; i < address_maps.size(); ++i) {
+        placed.data.push_back(op->operands[i].whole ? address_maps[i].data() : nullptr);
       }
 
       if (!op->task) {
-        add_to_pass(placed, layouts);
+        add_to_pass(placed, address_maps);
         member.pass = passes_;
         continue;
       }
       end_pass();
       member.pass = passes_++;
-      Task task = {op->task(machine_.setting, placed.data), op->tile.value_or(0), placed.tensors};
+      Task task = {op->task(state_.setting, placed.data), op->tile.value_or(0), placed.tensors};
       if (op->tile) {
         vertices.push_back(std::move(task));
       } else {
         add_node(make_tasks({task}, 1, op->is_execution));
       }
     }
-    if (!vertices.empty())
-      add_node(make_tasks(std::move(vertices), machine_.setting.threads, false));
+    if (!vertices.empty()) add_node(make_tasks(std::move(vertices), state_.setting.threads, false));
     for (const auto& [from, to] : copies_back) add_copy(from, to);
     lowered_.sets.push_back(std::move(set));
   }
@@ -206,23 +207,23 @@ class Lowering {
   // One of the two is a fresh temporary.
   void add_copy(const Tensor& from, const Tensor& to) {
     const PlacedOp copy = place(std::make_shared<Op>(raw_copy(from, to)), {});
-    std::vector<Layout> layouts = layouts_of(copy);
-    if (make_strided(*copy.op, layouts)) {
-      add_to_pass(copy, layouts);
+    std::vector<AddressMap> address_maps = address_maps_of(copy);
+    if (make_strided(*copy.op, address_maps)) {
+      add_to_pass(copy, address_maps);
     } else {
       add_node(make_gather(from, to));
     }
   }
 
-  void add_to_pass(const PlacedOp& op, const std::vector<Layout>& layouts) {
-    if (fuse_ && fuser_.try_add(op, layouts)) return;
+  void add_to_pass(const PlacedOp& op, const std::vector<AddressMap>& address_maps) {
+    if (fuse_ && fuser_.try_add(op, address_maps)) return;
     end_pass();
-    fuser_.try_add(op, layouts);
+    fuser_.try_add(op, address_maps);
   }
 
   void end_pass() {
     if (fuser_.empty()) return;
-    nodes_.push_back(fuser_.finish(uses_, machine_));
+    nodes_.push_back(fuser_.finish(uses_, state_));
     ++passes_;
   }
 
@@ -233,7 +234,7 @@ class Lowering {
 
   const Graph& graph_;
   bool fuse_;
-  Machine& machine_;
+  RunState& state_;
   UseCounts uses_;
   Fuser fuser_;
   int passes_ = 0;
@@ -243,8 +244,8 @@ class Lowering {
 
 }  // namespace
 
-Lowered lower(const Graph& graph, const Program& program, bool fuse, Machine& machine) {
-  return Lowering(graph, fuse, machine).run(program.steps());
+Lowered lower(const Graph& graph, const Program& program, bool fuse, RunState& state) {
+  return Lowering(graph, fuse, state).run(program.steps());
 }
 
 }  // namespace tilecheck::engine

@@ -26,7 +26,7 @@ struct Lowered {
   std::vector<LoweredSet> sets;
 };
 
-// Reserves the machine's scratch. Throws BuildError.
-Lowered lower(const Graph& graph, const Program& program, bool fuse, Machine& machine);
+// Reserves the state's scratch. Throws BuildError.
+Lowered lower(const Graph& graph, const Program& program, bool fuse, RunState& state);
 
 }  // namespace tilecheck::engine

@@ -12,7 +12,7 @@ namespace {
 
 // The elements of a view that one tile holds.
 struct Holding {
-  void add(const Run& run) {
+  void add(const StridedRun& run) {
     const int64_t last = run.offset + run.stride * (run.count - 1);
     one_variable = one_variable && (elements == 0 || variable == run.variable);
     variable = run.variable;
@@ -29,10 +29,10 @@ struct Holding {
   bool one_variable = true;
 };
 
-std::vector<Holding> holdings_of(const Layout& layout, const Target& target) {
+std::vector<Holding> holdings_of(const AddressMap& address_map, const Target& target) {
   std::vector<Holding> holdings(target.tiles);
-  Cursor cursor(layout);
-  for (int64_t at = 0, end = layout.elements(); at < end;) {
+  Cursor cursor(address_map);
+  for (int64_t at = 0, end = address_map.elements(); at < end;) {
     const auto [run, tile] = run_on_one_tile(cursor, at);
     holdings[tile].add(run);
     at += run.count;
@@ -42,9 +42,10 @@ std::vector<Holding> holdings_of(const Layout& layout, const Target& target) {
 
 // The elements of a streamed operand that must come to the owner's tiles from others. A tile
 // fetches no more than the whole of a broadcast one.
-int64_t streamed_from_afar(const Layout& owner, const Layout& operand, const Target& target) {
+int64_t streamed_from_afar(const AddressMap& owner, const AddressMap& operand,
+                           const Target& target) {
   std::vector<int64_t> fetched(target.tiles);
-  const Layout stretched = operand.broadcast(owner.shape);
+  const AddressMap stretched = operand.broadcast(owner.shape);
   Cursor here(owner);
   Cursor there(stretched);
   for (int64_t at = 0, end = owner.elements(); at < end;) {
@@ -91,7 +92,7 @@ std::vector<int64_t> place_vertices(const Op& op, const Target& target, VertexPr
     return work;
   }
   const Tensor& owner = owner_of(op).tensor;
-  const auto holdings = holdings_of(layout_of(owner), target);
+  const auto holdings = holdings_of(address_map_of(owner), target);
   for (int tile = 0; tile < target.tiles; ++tile) {
     work[tile] = holdings[tile].elements;
     if (work[tile] > 0 && holdings[tile].is_contiguous()) {
@@ -107,15 +108,15 @@ int64_t exchanged_bytes(const Op& op, std::span<const int64_t> work, const Targe
   int64_t bytes = 0;
   for (const Operand& operand : op.operands) {
     if (is_internal(operand) || (!op.tile && &operand == &owner_of(op))) continue;
-    const Layout& layout = layout_of(operand.tensor);
+    const AddressMap& address_map = address_map_of(operand.tensor);
     const int size = size_of(operand.tensor.type());
     if (!operand.whole) {
-      bytes += size * streamed_from_afar(layout_of(owner_of(op).tensor), layout, target);
+      bytes += size * streamed_from_afar(address_map_of(owner_of(op).tensor), address_map, target);
       continue;
     }
-    const auto holdings = holdings_of(layout, target);
+    const auto holdings = holdings_of(address_map, target);
     for (int tile = 0; tile < target.tiles; ++tile) {
-      if (work[tile] > 0) bytes += size * (layout.elements() - holdings[tile].elements);
+      if (work[tile] > 0) bytes += size * (address_map.elements() - holdings[tile].elements);
     }
   }
   return bytes;

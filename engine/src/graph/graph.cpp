@@ -24,7 +24,7 @@ void require_in_range(std::string_view op, std::string_view operand, int64_t val
 // Puts the elements at the row-major positions of `positions` on its tile.
 void assign(Cursor& cursor, const TileRun& positions) {
   for (int64_t at = positions.begin; at < positions.end;) {
-    const Run run = cursor.run_at(at);
+    const StridedRun run = cursor.run_at(at);
     const int64_t count = run.stride == 1 ? std::min(run.count, positions.end - at) : 1;
     run.variable->tiles.assign({run.offset, run.offset + count, positions.tile});
     at += count;
@@ -33,13 +33,14 @@ void assign(Cursor& cursor, const TileRun& positions) {
 
 // Maps a view by its row-major positions.
 void apply_map(const Tensor& tensor, const TileMap& map) {
-  const Layout& layout = layout_of(tensor);
-  const int64_t elements = layout.elements();
-  if (elements != 0 && layout.is_dense() && layout.boxes[0].variable->elements == elements) {
-    layout.boxes[0].variable->tiles = map;
+  const AddressMap& address_map = address_map_of(tensor);
+  const int64_t elements = address_map.elements();
+  if (elements != 0 && address_map.is_dense() &&
+      address_map.boxes[0].variable->elements == elements) {
+    address_map.boxes[0].variable->tiles = map;
     return;
   }
-  Cursor cursor(layout);
+  Cursor cursor(address_map);
   for (int64_t at = 0; at < elements; at = map.run_at(at).end) assign(cursor, map.run_at(at));
 }
 
@@ -48,6 +49,7 @@ void apply_map(const Tensor& tensor, const TileMap& map) {
 Target Target::host() { return {.tiles = hardware_threads()}; }
 
 Graph::Graph(const Target& target) : target_(target) {
+  // This is far above any real target, and keeps products of the three within 64 bits.
   constexpr int kMost = 1 << 20;
   require_in_range("graph", "tiles", target.tiles, 1, kMost);
   require_in_range("graph", "workers", target.workers, 1, kMost);
@@ -102,9 +104,9 @@ Tensor Graph::add_bias_for(const Tensor& x, const VariableOptions& options) {
   if (x.elements() == 0) return bias;
 
   const int64_t channel_stride = row_major_strides(x.shape())[1];
-  Cursor cursor(layout_of(x));
+  Cursor cursor(address_map_of(x));
   for (int64_t channel = 0; channel < channels; ++channel) {
-    const Run start = cursor.run_at(channel * channel_stride);
+    const StridedRun start = cursor.run_at(channel * channel_stride);
     variable_of(bias).tiles.assign(
         {channel, channel + 1, start.variable->tiles.run_at(start.offset).tile});
   }
@@ -150,14 +152,14 @@ void Graph::set_tile_mapping(const Tensor& tensor, const TileMapping& mapping) {
       runs.push_back({begin, end, tile});
     }
   }
-  Cursor cursor(layout_of(tensor));
+  Cursor cursor(address_map_of(tensor));
   for (const TileRun& run : runs) assign(cursor, run);
 }
 
 TileMapping Graph::tile_mapping(const Tensor& tensor) const {
   require_own(tensor, "tile_mapping", "tensor");
   TileMapping mapping(target_.tiles);
-  Cursor cursor(layout_of(tensor));
+  Cursor cursor(address_map_of(tensor));
   for (int64_t at = 0, end = tensor.elements(); at < end;) {
     const auto [run, tile] = run_on_one_tile(cursor, at);
     Regions& regions = mapping[tile];

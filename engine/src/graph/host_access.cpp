@@ -16,9 +16,9 @@ void transfer(const Tensor& tensor, std::span<std::byte> host, bool to_host) {
            fmt::format("{} bytes", tensor.elements() * size), describe(host.size()));
   }
   const auto copy_grid = kernels_for({}).copy_grid[size];
-  for_each_run(layout_of(tensor), [&](int64_t position, const Run& run) {
-    const Grid ours = {run.variable->address(run.offset), 0, run.stride * size};
-    const Grid theirs = {host.data() + position * size, 0, size};
+  for_each_run(address_map_of(tensor), [&](int64_t position, const StridedRun& run) {
+    const StridedGrid ours = {run.variable->address(run.offset), 0, run.stride * size};
+    const StridedGrid theirs = {host.data() + position * size, 0, size};
     copy_grid(to_host ? theirs : ours, to_host ? ours : theirs, 1, run.count);
   });
 }

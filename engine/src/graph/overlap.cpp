@@ -14,8 +14,8 @@ int64_t address_of(const Variable* variable, int64_t offset) {
 }
 
 // Adds, for each box, an interval of addresses that holds it.
-void add_hulls(const Layout& layout, Regions& hulls) {
-  for (const Box& box : layout.boxes) {
+void add_hulls(const AddressMap& address_map, Regions& hulls) {
+  for (const Box& box : address_map.boxes) {
     if (box.nested) {
       add_hulls(*box.nested, hulls);
       continue;
@@ -29,9 +29,9 @@ void add_hulls(const Layout& layout, Regions& hulls) {
   }
 }
 
-Regions hulls_of(const Layout& layout) {
+Regions hulls_of(const AddressMap& address_map) {
   Regions hulls;
-  add_hulls(layout, hulls);
+  add_hulls(address_map, hulls);
   return hulls;
 }
 
@@ -48,12 +48,12 @@ bool strides_nest(const Box& box) {
   });
 }
 
-bool surely_distinct(const Layout& layout) {
-  const bool boxes_are = std::ranges::all_of(layout.boxes, [](const Box& box) {
+bool surely_distinct(const AddressMap& address_map) {
+  const bool boxes_are = std::ranges::all_of(address_map.boxes, [](const Box& box) {
     return strides_nest(box) && (!box.nested || surely_distinct(*box.nested));
   });
-  if (!boxes_are || layout.boxes.size() == 1) return boxes_are;
-  Regions hulls = hulls_of(layout);
+  if (!boxes_are || address_map.boxes.size() == 1) return boxes_are;
+  Regions hulls = hulls_of(address_map);
   std::ranges::sort(hulls, {}, &Interval::begin);
   return std::ranges::adjacent_find(
              hulls, [](Interval a, Interval b) { return b.begin < a.end; }) == hulls.end();
@@ -82,13 +82,13 @@ void for_each_meeting(const Regions& a, const Regions& b,
   }
 }
 
-bool may_overlap(const Layout& a, const Layout& b) {
+bool may_overlap(const AddressMap& a, const AddressMap& b) {
   bool met = false;
   for_each_meeting(hulls_of(a), hulls_of(b), [&](size_t, size_t) { met = true; });
   return met;
 }
 
-bool same_elements(const Layout& a, const Layout& b) {
+bool same_elements(const AddressMap& a, const AddressMap& b) {
   const auto same_box = [](const Box& x, const Box& y) {
     if (x.sides != y.sides || !x.nested != !y.nested) return false;
     if (x.nested) return x.offset == y.offset && same_elements(*x.nested, *y.nested);
@@ -98,35 +98,35 @@ bool same_elements(const Layout& a, const Layout& b) {
   return !a.boxes.empty() && a.shape == b.shape && std::ranges::equal(a.boxes, b.boxes, same_box);
 }
 
-bool names_an_element_twice(const Layout& layout) {
-  for (const Box& box : layout.boxes) {
+bool names_an_element_twice(const AddressMap& address_map) {
+  for (const Box& box : address_map.boxes) {
     for (const Side& side : box.sides) {
       if (side.stride == 0 && side.extent > 1) return true;
     }
   }
-  return !surely_distinct(layout) && Footprint().insert(layout);
+  return !surely_distinct(address_map) && ByteSet().insert(address_map);
 }
 
-const Variable* constant_named(const Layout& layout) {
+const Variable* constant_named(const AddressMap& address_map) {
   const Variable* found = nullptr;
   const auto note = [&](const Variable* variable) {
     if (variable->lifetime == Lifetime::constant) found = variable;
   };
-  for (const Box& box : layout.boxes) {
+  for (const Box& box : address_map.boxes) {
     if (!box.nested) {
       note(box.variable);
     } else if (constant_named(*box.nested) != nullptr) {
       // The box may leave out the constant part of its source.
-      for_each_run(layout, [&](int64_t, const Run& run) { note(run.variable); });
+      for_each_run(address_map, [&](int64_t, const StridedRun& run) { note(run.variable); });
       break;
     }
   }
   return found;
 }
 
-bool Footprint::visit(const Layout& layout, bool insert) {
+bool ByteSet::visit(const AddressMap& address_map, bool insert) {
   bool met = false;
-  for_each_run(layout, [&](int64_t, const Run& run) {
+  for_each_run(address_map, [&](int64_t, const StridedRun& run) {
     const int64_t together = run.stride == 1 ? run.count : 1;
     for (int64_t i = 0; i < run.count; i += together) {
       const int64_t offset = run.offset + i * run.stride;
@@ -137,7 +137,7 @@ bool Footprint::visit(const Layout& layout, bool insert) {
   return met;
 }
 
-bool Footprint::visit(Interval bytes, bool insert) {
+bool ByteSet::visit(Interval bytes, bool insert) {
   bool met = false;
   for (int64_t at = bytes.begin; at < bytes.end;) {
     Page& page = pages_[at / kPageBytes];

@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "graph/layout.h"
+#include "graph/address_map.h"
 #include "tilecheck/engine/regions.h"
 
 namespace tilecheck::engine {
@@ -17,27 +17,27 @@ void for_each_meeting(const Regions& a, const Regions& b,
                       const std::function<void(size_t, size_t)>& visit);
 
 // Quick, and errs towards true.
-bool may_overlap(const Layout& a, const Layout& b);
+bool may_overlap(const AddressMap& a, const AddressMap& b);
 // Whether each index names the same bytes in both. Errs towards false.
-bool same_elements(const Layout& a, const Layout& b);
+bool same_elements(const AddressMap& a, const AddressMap& b);
 
 // Exact.
-bool names_an_element_twice(const Layout& layout);
-// A constant variable that the layout names an element of, or null.
-const Variable* constant_named(const Layout& layout);
+bool names_an_element_twice(const AddressMap& address_map);
+// A constant variable that the address map names an element of, or null.
+const Variable* constant_named(const AddressMap& address_map);
 
 // An exact set of bytes, for when the quick tests cannot tell.
-class Footprint {
+class ByteSet {
  public:
-  // Returns whether any of the layout's bytes was already in, or came twice.
-  bool insert(const Layout& layout) { return visit(layout, true); }
-  bool meets(const Layout& layout) { return visit(layout, false); }
+  // Returns whether any of the address map's bytes was already in, or came twice.
+  bool insert(const AddressMap& address_map) { return visit(address_map, true); }
+  bool meets(const AddressMap& address_map) { return visit(address_map, false); }
 
  private:
   static constexpr int64_t kPageBytes = 4096;
   using Page = std::array<uint64_t, kPageBytes / 64>;
 
-  bool visit(const Layout& layout, bool insert);
+  bool visit(const AddressMap& address_map, bool insert);
   bool visit(Interval bytes, bool insert);
 
   std::unordered_map<int64_t, Page> pages_;

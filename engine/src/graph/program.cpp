@@ -11,21 +11,21 @@ namespace {
 
 void require_independent(const ComputeSet& set) {
   if (set.steps().size() < 2) return;
-  Footprint read;
-  Footprint written;
+  ByteSet read;
+  ByteSet written;
   for (const auto& step : set.steps()) {
     const Op& op = std::get<Op>(step->action);
     for (const Operand& operand : op.operands) {
-      const Layout& layout = layout_of(operand.tensor);
+      const AddressMap& address_map = address_map_of(operand.tensor);
       // The two halves of an op pass results through the engine's own temporaries.
       if (operand.tensor.view().made_from.front()->position < 0) continue;
-      if (written.meets(layout) || (operand.is_written() && read.meets(layout))) {
+      if (written.meets(address_map) || (operand.is_written() && read.meets(address_map))) {
         refuse("compute_set.conflict", op.name, operand.name,
                "no element that one member of " + set.name() + " writes and another uses", "one");
       }
     }
     for (const Operand& operand : op.operands) {
-      (operand.is_written() ? written : read).insert(layout_of(operand.tensor));
+      (operand.is_written() ? written : read).insert(address_map_of(operand.tensor));
     }
   }
 }

@@ -10,10 +10,10 @@
 namespace tilecheck::engine {
 namespace {
 
-Tensor with_layout(const Tensor& tensor, Layout layout) {
+Tensor with_address_map(const Tensor& tensor, AddressMap address_map) {
   const View& view = tensor.view();
   return Tensor(
-      std::make_shared<View>(View{view.declared_format, std::move(layout), view.made_from}));
+      std::make_shared<View>(View{view.declared_format, std::move(address_map), view.made_from}));
 }
 
 int64_t extent_of(const Tensor& tensor, int64_t axis, std::string_view op) {
@@ -48,8 +48,8 @@ Format current_format(const Tensor& tensor, std::string_view op, std::string_vie
 
 Format Tensor::declared_format() const { return view_->declared_format; }
 Format Tensor::format() const { return current_format(*this, "format", "tensor"); }
-const Shape& Tensor::shape() const { return view_->layout.shape; }
-int64_t Tensor::elements() const { return view_->layout.elements(); }
+const Shape& Tensor::shape() const { return view_->address_map.shape; }
+int64_t Tensor::elements() const { return view_->address_map.elements(); }
 
 Tensor Tensor::slice(int64_t axis, int64_t begin, int64_t end, int64_t step) const {
   const int64_t extent = extent_of(*this, axis, "slice");
@@ -58,7 +58,7 @@ Tensor Tensor::slice(int64_t axis, int64_t begin, int64_t end, int64_t step) con
            fmt::format("0 <= begin <= end <= {} and step >= 1", extent),
            fmt::format("begin {}, end {} and step {}", begin, end, step));
   }
-  return with_layout(*this, view_->layout.slice(axis, begin, end, step));
+  return with_address_map(*this, view_->address_map.slice(axis, begin, end, step));
 }
 
 Tensor Tensor::index(int64_t axis, int64_t at) const {
@@ -75,7 +75,7 @@ Tensor Tensor::reshape(const Shape& shape) const {
     refuse("view.reshape", "reshape", "shape", fmt::format("{} elements", elements()),
            describe(shape));
   }
-  return with_layout(*this, view_->layout.reshape(shape));
+  return with_address_map(*this, view_->address_map.reshape(shape));
 }
 
 Tensor Tensor::permute(const std::vector<int64_t>& axes) const {
@@ -85,12 +85,12 @@ Tensor Tensor::permute(const std::vector<int64_t>& axes) const {
     refuse("view.permutation", "permute", "axes", "a permutation of " + describe(each),
            describe(axes));
   }
-  return with_layout(*this, view_->layout.permute(axes));
+  return with_address_map(*this, view_->address_map.permute(axes));
 }
 
 Tensor Tensor::reverse(int64_t axis) const {
   extent_of(*this, axis, "reverse");
-  return with_layout(*this, view_->layout.reverse(axis));
+  return with_address_map(*this, view_->address_map.reverse(axis));
 }
 
 Tensor Tensor::broadcast(const Shape& shape) const {
@@ -99,7 +99,7 @@ Tensor Tensor::broadcast(const Shape& shape) const {
     refuse("view.broadcast", "broadcast", "shape",
            fmt::format("a shape that {} broadcasts to", describe(this->shape())), describe(shape));
   }
-  return with_layout(*this, view_->layout.broadcast(shape));
+  return with_address_map(*this, view_->address_map.broadcast(shape));
 }
 
 Tensor concatenate(int64_t axis, const std::vector<Tensor>& parts) {
@@ -117,8 +117,8 @@ Tensor concatenate(int64_t axis, const std::vector<Tensor>& parts) {
                          describe(first.shape()), axis),
              fmt::format("{} {}", describe(part.declared_format()), describe(part.shape())));
     }
-    view.layout.extend(axis, layout_of(part));
-    require_shape("view.concatenate", "concatenate", view.layout.shape);
+    view.address_map.extend(axis, address_map_of(part));
+    require_shape("view.concatenate", "concatenate", view.address_map.shape);
     const auto& more = part.view().made_from;
     view.made_from.insert(view.made_from.end(), more.begin(), more.end());
   }

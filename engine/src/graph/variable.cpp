@@ -18,9 +18,14 @@ int64_t vector_elements(int element_size, const Target& target) {
   return std::max(1, target.vector_bytes / element_size);
 }
 
+// A scale must fit the six bits that set_metadata has for it.
+constexpr int kLeastScale = -32;
+constexpr int kGreatestScale = 31;
+
 std::shared_ptr<Variable> declare(Format format, int64_t elements, const Target& target,
                                   const std::string& name) {
-  if (is_scaled_float(format.type) ? format.scale < -32 || format.scale > 31 : format.scale != 0) {
+  if (is_scaled_float(format.type) ? format.scale < kLeastScale || format.scale > kGreatestScale
+                                   : format.scale != 0) {
     refuse("graph.scale", "variable", name.empty() ? "format" : name,
            "a scale from -32 to 31 for an 8-bit float, and 0 for other types", describe(format));
   }
@@ -29,8 +34,8 @@ std::shared_ptr<Variable> declare(Format format, int64_t elements, const Target&
       Variable{name, format, size, elements, nullptr, nullptr, linear_map(elements, size, target)});
 }
 
-Tensor tensor_of(const std::shared_ptr<Variable>& variable, Layout layout) {
-  return Tensor(std::make_shared<View>(View{variable->format, std::move(layout), {variable}}));
+Tensor tensor_of(const std::shared_ptr<Variable>& variable, AddressMap address_map) {
+  return Tensor(std::make_shared<View>(View{variable->format, std::move(address_map), {variable}}));
 }
 
 }  // namespace
@@ -38,7 +43,8 @@ Tensor tensor_of(const std::shared_ptr<Variable>& variable, Layout layout) {
 Tensor make_variable(Format format, const Shape& shape, const Target& target,
                      const VariableOptions& options) {
   require_shape("graph.shape", "variable", shape);
-  if (options.alignment > 4096 || !std::has_single_bit<unsigned>(options.alignment)) {
+  constexpr int kGreatestAlignment = 4096;  // A page.
+  if (options.alignment > kGreatestAlignment || !std::has_single_bit<unsigned>(options.alignment)) {
     refuse("graph.alignment", "variable", "alignment", "a power of two, up to 4096",
            describe(options.alignment));
   }
@@ -46,7 +52,8 @@ Tensor make_variable(Format format, const Shape& shape, const Target& target,
   variable->storage = allocate(variable->elements * variable->element_size,
                                std::max(options.alignment, variable->element_size));
   variable->data = variable->storage.get();
-  return tensor_of(variable, strided_layout(variable.get(), shape, row_major_strides(shape), 0));
+  return tensor_of(variable,
+                   strided_address_map(variable.get(), shape, row_major_strides(shape), 0));
 }
 
 Tensor make_bound(const Array& array, const Target& target, const std::string& name) {
@@ -79,19 +86,21 @@ Tensor make_bound(const Array& array, const Target& target, const std::string& n
   const auto variable = declare(array.format, static_cast<int64_t>(span), target, name);
   variable->data = static_cast<std::byte*>(array.data) - first * size;
   if (array.read_only) variable->lifetime = Lifetime::constant;
-  return tensor_of(variable, strided_layout(variable.get(), shape, strides, first));
+  return tensor_of(variable, strided_address_map(variable.get(), shape, strides, first));
 }
 
 TileMap linear_map(int64_t elements, int element_size, const Target& target,
                    const LinearMapping& mapping) {
+  // A small tensor stays on a few tiles, since a vertex with less than this is mostly overhead.
+  constexpr int kLeastBytesPerTile = 128;
   const SplitOptions options = {
       .grain = mapping.grain.value_or(vector_elements(element_size, target)),
-      .min_elements = mapping.min_elements_per_tile.value_or(128 / element_size)};
+      .min_elements = mapping.min_elements_per_tile.value_or(kLeastBytesPerTile / element_size)};
   return {EvenSplit(elements, target.tiles, options), target.tiles, mapping.first_tile};
 }
 
 RunOnTile run_on_one_tile(Cursor& cursor, int64_t position) {
-  Run run = cursor.run_at(position);
+  StridedRun run = cursor.run_at(position);
   const TileRun held = run.variable->tiles.run_at(run.offset);
   if (run.stride != 0) {
     const int64_t room = run.stride > 0 ? held.end - run.offset : run.offset - held.begin + 1;

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "graph/layout.h"
+#include "graph/address_map.h"
 #include "graph/tile_map.h"
 #include "tilecheck/engine/graph.h"
 
@@ -37,7 +37,7 @@ TileMap linear_map(int64_t elements, int element_size, const Target& target,
                    const LinearMapping& mapping = {});
 
 struct RunOnTile {
-  Run run;
+  StridedRun run;
   int tile;
 };
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "graph/layout.h"
+#include "graph/address_map.h"
 #include "graph/variable.h"
 #include "tilecheck/engine/tensor.h"
 
@@ -13,12 +13,12 @@ namespace tilecheck::engine {
 
 struct View {
   Format declared_format;
-  Layout layout;
+  AddressMap address_map;
   // Each variable that the view was made from, once, even if none of its elements is left.
   std::vector<std::shared_ptr<Variable>> made_from;
 };
 
-inline const Layout& layout_of(const Tensor& tensor) { return tensor.view().layout; }
+inline const AddressMap& address_map_of(const Tensor& tensor) { return tensor.view().address_map; }
 
 bool broadcasts(const Shape& from, const Shape& to);
 

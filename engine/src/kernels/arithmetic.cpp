@@ -19,17 +19,17 @@ HWY_INLINE V apply(V x, V y) {
 }
 
 // f32 has more than twice the bits of f16 and bf16, so rounding through it cannot show.
-template <Arithmetic kOp, class Element>
+template <Arithmetic kOp, class ReaderWriter>
 HWY_FLATTEN void through_f32(const Params&, Output out, const void* x, const void* y, const void*,
                              size_t n) {
   size_t in_y = 0;
   const auto body = [&](Output to, size_t at) TILECHECK_INLINED {
-    if (to.far && (to.fused || !std::is_same_v<Element, F32>)) {
-      Ahead<Element>{x}.fetch(at);
-      Ahead<Element>{y}.fetch(in_y);
+    if (to.far && (to.fused || !std::is_same_v<ReaderWriter, F32>)) {
+      Ahead<ReaderWriter>{x}.fetch(at);
+      Ahead<ReaderWriter>{y}.fetch(in_y);
     }
-    store_granule(Element(), to, at, [&](size_t i, size_t k) TILECHECK_INLINED {
-      return apply<kOp>(Element::load(x, i, k), Element::load(y, in_y, k));
+    store_granule(ReaderWriter(), to, at, [&](size_t i, size_t k) TILECHECK_INLINED {
+      return apply<kOp>(ReaderWriter::load(x, i, k), ReaderWriter::load(y, in_y, k));
     });
     in_y = in_y + granule() == out.y_period ? 0 : in_y + granule();
   };
@@ -61,8 +61,9 @@ template <class T>
 void scaled_sum_wrapping(const Params& params, Output out, const void* x, const void* y,
                          const void*, size_t n) {
   const ProductTag<T> d;
-  const auto a = hn::Set(d, static_cast<T>(params.bits));
-  const auto b = hn::Set(d, static_cast<T>(params.more_bits));
+  const auto& scales = std::get<IntegerScales>(params);
+  const auto a = hn::Set(d, static_cast<T>(scales.a));
+  const auto b = hn::Set(d, static_cast<T>(scales.b));
   for (size_t i = 0; i < n; i += hn::Lanes(d)) {
     store_truncated<T>(
         d, out, i,
@@ -91,8 +92,9 @@ HWY_FLATTEN void clamp_f32(const Params&, Output out, const void* x, const void*
 
 HWY_FLATTEN void clamp_f32_fixed(const Params& params, Output out, const void* x, const void*,
                                  const void*, size_t n) {
-  const Floats lo = as_floats(ints(static_cast<int32_t>(params.bits)));
-  const Floats hi = as_floats(ints(static_cast<int32_t>(params.more_bits)));
+  const auto& bounds = std::get<ClampCodes>(params);
+  const Floats lo = as_floats(ints(static_cast<int32_t>(bounds.lo)));
+  const Floats hi = as_floats(ints(static_cast<int32_t>(bounds.hi)));
   transform(
       F32(), out, n,
       [&](size_t i, size_t k)
@@ -106,7 +108,9 @@ HWY_FLATTEN void clamp_16_bit_float(const Params& params, Output out, const void
                                     const void* hi, size_t n) {
   const Tag<int16_t> d;
   using Codes = hn::Vec<Tag<int16_t>>;
-  const auto magnitude = [&](Codes v) TILECHECK_INLINED { return hn::And(v, hn::Set(d, 0x7fff)); };
+  const auto magnitude = [&](Codes v) TILECHECK_INLINED {
+    return hn::And(v, hn::Set(d, kShortMagnitudeMask));
+  };
   const auto key = [&](Codes v) TILECHECK_INLINED {
     const Codes sign = hn::BroadcastSignBit(v);
     return hn::Sub(hn::Xor(magnitude(v), sign), sign);
@@ -115,8 +119,9 @@ HWY_FLATTEN void clamp_16_bit_float(const Params& params, Output out, const void
     const auto unordered = hn::Gt(hn::Max(magnitude(a), magnitude(b)), hn::Set(d, kInfinity));
     return hn::AndNot(unordered, hn::Lt(key(a), key(b)));
   };
-  const Codes fixed_low = hn::Set(d, static_cast<int16_t>(params.bits));
-  const Codes fixed_high = hn::Set(d, static_cast<int16_t>(params.more_bits));
+  const ClampCodes bounds = kFixed ? std::get<ClampCodes>(params) : ClampCodes{};
+  const Codes fixed_low = hn::Set(d, static_cast<int16_t>(bounds.lo));
+  const Codes fixed_high = hn::Set(d, static_cast<int16_t>(bounds.hi));
   const auto body = [&](Output to, size_t start) TILECHECK_INLINED {
     for (size_t i = start; i < start + granule(); i += hn::Lanes(d)) {
       const Codes v = load_at(d, x, i);
@@ -180,11 +185,11 @@ void install_arithmetic(Kernels& kernels) {
   install_width<uint32_t>(kernels);
   install_width<uint64_t>(kernels);
   kernels.clamp[Type::f32] = clamp_f32;
-  kernels.clamp[Type::f16] = clamp_16_bit_float<0x7c00, false>;
-  kernels.clamp[Type::bf16] = clamp_16_bit_float<0x7f80, false>;
+  kernels.clamp[Type::f16] = clamp_16_bit_float<kF16Infinity, false>;
+  kernels.clamp[Type::bf16] = clamp_16_bit_float<kBf16Infinity, false>;
   kernels.clamp_fixed[Type::f32] = clamp_f32_fixed;
-  kernels.clamp_fixed[Type::f16] = clamp_16_bit_float<0x7c00, true>;
-  kernels.clamp_fixed[Type::bf16] = clamp_16_bit_float<0x7f80, true>;
+  kernels.clamp_fixed[Type::f16] = clamp_16_bit_float<kF16Infinity, true>;
+  kernels.clamp_fixed[Type::bf16] = clamp_16_bit_float<kBf16Infinity, true>;
 }
 
 }  // namespace tilecheck::engine::HWY_NAMESPACE

@@ -14,6 +14,8 @@ namespace tilecheck::engine::HWY_NAMESPACE {
 namespace {
 
 #if HWY_TARGET != HWY_SCALAR
+// A vector looks bytes up in a table of 128 bits.
+constexpr int kTableEntries = 16;
 
 using ByteFloat = Minifloat<uint8_t>;
 
@@ -22,10 +24,10 @@ constexpr Tag<int8_t> kBytes;
 HWY_INLINE auto bytes(int32_t value) { return hn::Set(kBytes, static_cast<int8_t>(value)); }
 
 template <class From, class To>
-HWY_NOINLINE HWY_FLATTEN void through_f32(const Params& params, Output out, const void* x,
+HWY_NOINLINE HWY_FLATTEN void through_f32(const CastCodecs& codecs, Output out, const void* x,
                                           size_t n) {
-  const From from{params.from};
-  transform(To{params.to}, out, n,
+  const From from{codecs.from};
+  transform(To{codecs.to}, out, n,
             [&](size_t i, size_t k) TILECHECK_INLINED { return from.load(x, i, k); });
 }
 
@@ -34,26 +36,29 @@ HWY_NOINLINE HWY_FLATTEN void through_f32(const Params& params, Output out, cons
 template <class To>
 HWY_FLATTEN void widen_bytes(const Params& params, Output out, const void* x, const void*,
                              const void*, size_t n) {
-  const Codec from = params.from;
-  if (from.least_normal < params.to.least_normal ||
-      from.overflow_limit > params.to.overflow_limit) {
-    return through_f32<ByteFloat, To>(params, out, x, n);
+  const auto& codecs = std::get<CastCodecs>(params);
+  const Codec from = codecs.from;
+  if (from.least_normal < codecs.to.least_normal ||
+      from.overflow_limit > codecs.to.overflow_limit) {
+    return through_f32<ByteFloat, To>(codecs, out, x, n);
   }
+  // A byte float has at most three fraction bits, so from this code on every one is normal.
+  constexpr int kSurelyNormal = 8;
   const uint8_t first_codes[kMaxGranule] = {0, 1, 2, 3, 4, 5, 6, 7, 8};
-  alignas(64) uint16_t firsts[kMaxGranule];
-  through_f32<ByteFloat, To>(params, {firsts}, first_codes, 1);
+  alignas(kCacheLine) uint16_t firsts[kMaxGranule];
+  through_f32<ByteFloat, To>(codecs, {firsts}, first_codes, 1);
 
-  const int shift = from.dropped_bits - params.to.dropped_bits;
-  alignas(16) int8_t lows[16] = {};
-  alignas(16) int8_t highs[16] = {};
-  for (int code = 0; code <= 8; ++code) {
+  const int shift = from.dropped_bits - codecs.to.dropped_bits;
+  alignas(kTableEntries) int8_t lows[kTableEntries] = {};
+  alignas(kTableEntries) int8_t highs[kTableEntries] = {};
+  for (int code = 0; code <= kSurelyNormal; ++code) {
     const int correction = firsts[code] - (code << shift);
     lows[code] = static_cast<int8_t>(correction);
     highs[code] = static_cast<int8_t>(correction >> 8);
   }
   const auto low_table = hn::LoadDup128(kBytes, lows);
   const auto high_table = hn::LoadDup128(kBytes, highs);
-  const int32_t infinity = params.to.for_infinity;
+  const int32_t infinity = codecs.to.for_infinity;
   const int32_t own_infinity = from.for_infinity == from.for_nan ? -1 : from.for_infinity;
   const auto body = [&](Output to, size_t i) TILECHECK_INLINED {
     const auto code = in_order(load_at(kBytes, x, i));
@@ -93,16 +98,16 @@ HWY_INLINE auto scaled_and_negated(Codes t, hn::Vec<Tag<int16_t>> minus_factor) 
 // `negated_code` takes a magnitude's code in the source to minus its code in the byte format,
 // unless it overflows.
 template <class From, class NegatedCode>
-HWY_INLINE void narrow_with(const Params& params, Output out, const void* x, size_t n,
+HWY_INLINE void narrow_with(const CastCodecs& codecs, Output out, const void* x, size_t n,
                             NegatedCode negated_code) {
-  const Codec codec = params.to;
+  const Codec codec = codecs.to;
   const int32_t limit =
-      (codec.overflow_limit - params.from.least_normal + kExponentOne) >> params.from.dropped_bits;
-  const int32_t infinity = params.from.largest + 1;
+      (codec.overflow_limit - codecs.from.least_normal + kExponentOne) >> codecs.from.dropped_bits;
+  const int32_t infinity = codecs.from.largest + 1;
   const bool has_plain_sign = codec.sign_position == 7 && !codec.unsigned_zero;
   const size_t half = hn::Lanes(kCodes);
   const auto size_at = [&](size_t i) TILECHECK_INLINED {
-    return hn::BitCast(kShorts, hn::And(load_at(kCodes, x, i), codes(0x7fff)));
+    return hn::BitCast(kShorts, hn::And(load_at(kCodes, x, i), codes(kShortMagnitudeMask)));
   };
   const auto negated_at = [&](size_t i) TILECHECK_INLINED {
     return pack_bytes(negated_code(hn::BitCast(kCodes, size_at(i))),
@@ -134,38 +139,45 @@ HWY_INLINE void narrow_with(const Params& params, Output out, const void* x, siz
 template <class From, int kFractionBits>
 HWY_FLATTEN void narrow_to_bytes(const Params& params, Output out, const void* x, const void*,
                                  const void*, size_t n) {
+  const auto& codecs = std::get<CastCodecs>(params);
   // All that lies this many binades under the least normal rounds to zero.
   constexpr int kDepth = 5;
-  const int binades_up = (params.to.least_normal - params.from.least_normal) / kExponentOne;
-  const int factor = 1 << (28 - params.to.dropped_bits);  // For ten fraction bits.
-  const bool infinity_overflows = params.to.overflow_limit < params.from.overflow_limit;
-  if (kFractionBits == 10 && binades_up == 0 && infinity_overflows) {
-    return narrow_with<From>(params, out, x, n, [&](Codes magnitude) TILECHECK_INLINED {
+  const int binades_up = (codecs.to.least_normal - codecs.from.least_normal) / kExponentOne;
+  // As a fraction of 2^15, this shifts out the fraction bits that an f16 has and the byte lacks.
+  constexpr int kFixedPointBits = 15;
+  const int byte_fraction_bits = kF32FractionBits - codecs.to.dropped_bits;
+  const int factor = 1 << (kFixedPointBits - kF16FractionBits + byte_fraction_bits);
+  const bool infinity_overflows = codecs.to.overflow_limit < codecs.from.overflow_limit;
+  if (kFractionBits == kF16FractionBits && binades_up == 0 && infinity_overflows) {
+    return narrow_with<From>(codecs, out, x, n, [&](Codes magnitude) TILECHECK_INLINED {
       return scaled_and_negated(magnitude, hn::Set(kShorts, static_cast<int16_t>(-factor)));
     });
   }
   if (binades_up + 1 < kDepth || !infinity_overflows)
-    return through_f32<From, ByteFloat>(params, out, x, n);
+    return through_f32<From, ByteFloat>(codecs, out, x, n);
 
   // Binades are counted from the source's lowest if the table can hold them all.
-  const bool fits = kFractionBits == 10 && binades_up + 1 < 16;
+  const bool fits = kFractionBits == kF16FractionBits && binades_up + 1 < kTableEntries;
   const int normal = fits ? binades_up + 1 : kDepth;
   // The low byte of each binade's negated factor. Entry 0 is also every high byte.
-  alignas(16) int8_t factors[16];
+  alignas(kTableEntries) int8_t factors[kTableEntries];
   std::ranges::fill(factors, -1);
   for (int depth = 0; depth < kDepth; ++depth)
     factors[normal - depth] = static_cast<int8_t>(-(factor >> depth));
   const auto table = hn::BitCast(kShorts, hn::LoadDup128(kBytes, factors));
   const auto by_table = [&](Codes magnitude) TILECHECK_INLINED {
-    const Codes binade = hn::And(hn::Min(magnitude, codes(normal << 10)), codes(0x7c00));
+    const Codes binade =
+        hn::And(hn::Min(magnitude, codes(normal << kF16FractionBits)), codes(kF16Infinity));
     return scaled_and_negated(
-        hn::Add(hn::Sub(magnitude, binade), codes(1 << 10)),
-        hn::TableLookupBytes(table, hn::BitCast(kShorts, hn::ShiftRight<10>(binade))));
+        hn::Add(hn::Sub(magnitude, binade), codes(1 << kF16FractionBits)),
+        hn::TableLookupBytes(table,
+                             hn::BitCast(kShorts, hn::ShiftRight<kF16FractionBits>(binade))));
   };
-  if (fits) return narrow_with<From>(params, out, x, n, by_table);
+  if (fits) return narrow_with<From>(codecs, out, x, n, by_table);
   const Codes bottom = codes((binades_up + 1 - kDepth) << kFractionBits);
-  narrow_with<From>(params, out, x, n, [&](Codes magnitude) TILECHECK_INLINED {
-    return by_table(hn::ShiftLeft<10 - kFractionBits>(hn::SaturatedSub(magnitude, bottom)));
+  narrow_with<From>(codecs, out, x, n, [&](Codes magnitude) TILECHECK_INLINED {
+    return by_table(
+        hn::ShiftLeft<kF16FractionBits - kFractionBits>(hn::SaturatedSub(magnitude, bottom)));
   });
 }
 
@@ -181,7 +193,7 @@ void install_byte_floats([[maybe_unused]] Kernels& kernels) {
   using F16 = Minifloat<uint16_t>;
 #endif
   for (const Type byte : kSignedByteFloats) {
-    kernels.convert[Type::f16][byte] = narrow_to_bytes<F16, 10>;
+    kernels.convert[Type::f16][byte] = narrow_to_bytes<F16, kF16FractionBits>;
     kernels.convert[Type::bf16][byte] = narrow_to_bytes<Bf16, 7>;
     kernels.convert_ieee[byte][Type::f16] = widen_bytes<F16>;
     kernels.convert_ieee[byte][Type::bf16] = widen_bytes<IeeeBf16>;

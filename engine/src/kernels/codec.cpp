@@ -13,10 +13,11 @@ Codec codec_for(Format format, Overflow overflow) {
   const int32_t infinity = record.infinity == kNoCode ? nan : record.infinity;
   const bool saturates = overflow == Overflow::saturate || overflow == Overflow::saturate_all;
 
+  const int f32_fraction_bits = record_of(Type::f32).fraction_bits;
   const double limit = overflow_limit(format);
   const auto nearest_limit = static_cast<float>(limit);
   return {
-      .dropped_bits = 23 - record.fraction_bits,
+      .dropped_bits = f32_fraction_bits - record.fraction_bits,
       .sign_position = record.sign_position(),
       .least_normal = std::bit_cast<int32_t>(static_cast<float>(least_normal(format))),
       .overflow_limit = std::bit_cast<int32_t>(nearest_limit) - (nearest_limit > limit ? 1 : 0),

@@ -18,15 +18,16 @@ namespace {
 template <class From, class To>
 HWY_FLATTEN void convert(const Params& params, Output out, const void* x, const void*, const void*,
                          size_t n) {
-  const From from{params.from};
+  const auto& codecs = std::get<CastCodecs>(params);
+  const From from{codecs.from};
   transform(
-      To{params.to}, out, n,
+      To{codecs.to}, out, n,
       [&](size_t i, size_t k) TILECHECK_INLINED { return from.load(x, i, k); }, Ahead<From>{x});
 }
 
 HWY_FLATTEN void byte_float_to_f32(const Params& params, Output out, const void* x, const void*,
                                    const void*, size_t n) {
-  const Minifloat<uint8_t> from{params.from};
+  const Minifloat<uint8_t> from{std::get<CastCodecs>(params).from};
   const auto body = [&](Output to, size_t at) TILECHECK_INLINED {
     if (HWY_UNLIKELY(from.may_be_special(x, at))) {
       store_granule(F32(), to, at,
@@ -159,17 +160,21 @@ HWY_INLINE Doubles random_fraction(hn::Vec<Tag<uint64_t>> index, uint64_t key) {
 
 void round_stochastically(const Params& params, Output out, const void* x, const void* indices,
                           const void*, size_t n) {
-  const uint64_t key = *static_cast<const uint64_t*>(params.table);
-  const Doubles least_normal = doubles(params.a);
-  const Longs fraction_bits = longs(static_cast<int64_t>(params.bits) << 52);
+  const auto& rounding = std::get<StochasticRounding>(params);
+  const uint64_t key = *rounding.key;
+  const Doubles least_normal = doubles(rounding.onto.least_normal);
+  const Longs fraction_bits = longs(int64_t{rounding.onto.fraction_bits} << kF64FractionBits);
   const Longs one = bits_of(doubles(1));
+  // Values above this, or below its inverse, are outside every format whichever way they round.
+  // Leaving them alone keeps the arithmetic on exponents within f64's range.
+  constexpr double kFarOutside = 0x1p300;
   for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
     const Doubles v = load_at(kDoubles, x, i);
-    // Values beyond these bounds are far outside every format, and stay so.
-    const auto moves =
-        hn::And(hn::Gt(hn::Abs(v), doubles(0x1p-300)), hn::Lt(hn::Abs(v), doubles(0x1p300)));
+    const auto moves = hn::And(hn::Gt(hn::Abs(v), doubles(1 / kFarOutside)),
+                               hn::Lt(hn::Abs(v), doubles(kFarOutside)));
     const Doubles magnitude = hn::IfThenElseZero(moves, hn::Abs(v));
-    const Longs binade = hn::And(bits_of(hn::Max(magnitude, least_normal)), longs(0x7ffLL << 52));
+    const Longs binade =
+        hn::And(bits_of(hn::Max(magnitude, least_normal)), longs(kF64ExponentMask));
     const Longs gap = hn::Sub(binade, fraction_bits);
     const Doubles gaps = hn::Mul(magnitude, as_doubles(hn::Add(hn::Sub(one, gap), one)));
     const Doubles below = hn::Trunc(gaps);
@@ -185,7 +190,9 @@ void round_stochastically(const Params& params, Output out, const void* x, const
 // its sign is beyond doubt.
 HWY_NOINLINE void exactly_within(double tolerance, void* out, const void* x, const void* y,
                                  size_t begin) {
-  const Doubles high = as_doubles(hn::AndNot(longs((1 << 26) - 1), bits_of(doubles(tolerance))));
+  // Parts of 27 and 26 bits leave room in an f64 for a factor of 24 bits.
+  constexpr int64_t kLowPart = (1 << 26) - 1;
+  const Doubles high = as_doubles(hn::AndNot(longs(kLowPart), bits_of(doubles(tolerance))));
   const Doubles low = hn::Sub(doubles(tolerance), high);
   for (size_t i = begin; i < begin + granule(); i += hn::Lanes(kDoubles)) {
     const Doubles value = load_widened(x, i);
@@ -201,8 +208,11 @@ HWY_NOINLINE void exactly_within(double tolerance, void* out, const void* x, con
 // test.
 HWY_FLATTEN void within_tolerance(const Params& params, Output out, const void* x, const void* y,
                                   const void*, size_t n) {
-  const Floats tighter = floats(params.a * (1 - 0x1p-23));
-  const Floats looser = floats(params.a * (1 + 0x1p-23));
+  const double tolerance = std::get<RelativeTolerance>(params).value;
+  // This is twice the most that rounding to f32 moves the tolerance, so each stays on its side.
+  constexpr double kMargin = 0x1p-23;
+  const Floats tighter = floats(tolerance * (1 - kMargin));
+  const Floats looser = floats(tolerance * (1 + kMargin));
   const auto body = [&](Output to, size_t i) TILECHECK_INLINED {
     Ints doubt = ints(0);
     const auto within = [&](size_t k) TILECHECK_INLINED {
@@ -215,7 +225,7 @@ HWY_FLATTEN void within_tolerance(const Params& params, Output out, const void* 
       return hn::And(flags_of(surely), ints(1));
     };
     const Ints v0 = within(0), v1 = within(1), v2 = within(2), v3 = within(3);
-    if (HWY_UNLIKELY(any_bit(doubt))) return exactly_within(params.a, to.array, x, y, i);
+    if (HWY_UNLIKELY(any_bit(doubt))) return exactly_within(tolerance, to.array, x, y, i);
     store_saturated<uint8_t>(to, i, v0, v1, v2, v3);
   };
   for_each_granule(out, n, body);

@@ -7,21 +7,11 @@
 #include <string>
 #include <string_view>
 
-#include "kernels/codec.h"
+#include "graph/storage.h"
+#include "kernels/params.h"
 #include "tilecheck/engine/types.h"
 
 namespace tilecheck::engine {
-
-// What a kernel needs besides its arrays. The table below says which members each one reads.
-struct Params {
-  double a = 0;
-  double b = 0;
-  uint64_t bits = 0;
-  uint64_t more_bits = 0;
-  const void* table = nullptr;
-  Codec from;
-  Codec to;
-};
 
 // Where a kernel writes, and how. The flags are hints, which change only speed.
 struct Output {
@@ -42,7 +32,10 @@ struct Output {
 using Kernel = void (*)(const Params& params, Output out, const void* x, const void* y,
                         const void* z, size_t n);
 
+// A granule is four vectors of f32, and vectors are capped at 512 bits.
 inline constexpr int kMaxGranule = 64;
+// How far ahead a loop prefetches: enough to hide a read from memory, and little enough that the
+// lines stay in the nearest cache until they are used.
 inline constexpr size_t kPrefetchBytes = 1536;
 
 inline constexpr Type kSignedByteFloats[] = {
@@ -60,9 +53,10 @@ template <class T>
 using BySize = std::array<T, 9>;
 
 enum class Arithmetic : uint8_t { add, subtract, multiply, divide };
+inline constexpr size_t kArithmeticCount = 4;
 
 // Rows and columns of elements, with strides in bytes.
-struct Grid {
+struct StridedGrid {
   std::byte* data;
   int64_t row_stride;
   int64_t column_stride;
@@ -91,11 +85,14 @@ struct LevelTable {
   const uint32_t* buckets;
 };
 
-// A variance conversion, with epsilon in Params::a. The result rounds as the exact one would, to
-// Params::bits fraction bits with the least normal Params::b.
+// Below this magnitude, an epsilon can neither overflow a sum in f32 nor bring a square that has
+// overflowed f32 back into the range of a 16-bit type.
+inline constexpr double kDirectEpsilonLimit = 0x1p100;
+
+// These take a VarianceConversion. Each result rounds to its output as the exact one would.
 struct VarianceKernels {
   Kernel in_f64 = nullptr;  // Of f32 values.
-  // As [x][out], under Overflow::ieee, for an epsilon below 2^100 in magnitude.
+  // As [x][out], under Overflow::ieee, for an epsilon below kDirectEpsilonLimit in magnitude.
   ByType<ByType<Kernel>> direct;
 };
 
@@ -108,41 +105,40 @@ struct Kernels {
   std::string name;
   int64_t granule = 0;
 
-  // [from][to], with Params::from and Params::to.
+  // [from][to], with CastCodecs.
   ByType<ByType<Kernel>> convert;
   ByType<ByType<Kernel>> convert_ieee;    // Faster, for Overflow::ieee only.
   ByType<ByType<Kernel>> convert_to_odd;  // f64 to f32, and 64-bit integers to f64.
-  // Moves f64 x at random onto the grid with Params::bits fraction bits whose least normal is
-  // Params::a. y holds u64 indices, and Params::table points to the 64-bit key.
+  // Moves f64 x at random to a neighbour, with StochasticRounding. y holds u64 indices.
   Kernel round_stochastically = nullptr;
-  // Whether |y - x| < |x| * Params::a, for f32. The tolerance is 0, or from 2^-60 to 2.
+  // Whether |y - x| < |x| * RelativeTolerance, for f32. The tolerance is 0, or from 2^-60 to 2.
   Kernel within_tolerance = nullptr;
 
   // Floats follow Overflow::ieee. Those narrower than f64 allow Output::y_period.
-  std::array<ByType<Kernel>, 4> arithmetic;
+  std::array<ByType<Kernel>, kArithmeticCount> arithmetic;
   ByType<Kernel> clamp;        // x, lo, hi.
-  ByType<Kernel> clamp_fixed;  // Between the codes in Params::bits and Params::more_bits.
+  ByType<Kernel> clamp_fixed;  // With ClampCodes.
   BySize<Kernel> select = {};  // x, y, condition.
   BySize<Kernel> copy = {};
-  BySize<Kernel> fill = {};  // With Params::bits.
+  BySize<Kernel> fill = {};  // With FillCode.
 
-  // Params::a * x + Params::b * y, plus x if Params::bits is 1. The scales are f32 values.
+  // These take FloatScales.
   Kernel scaled_sum_to_odd = nullptr;  // In f64, of f32 values.
   // Under Overflow::ieee. The terms in x must have an exact sum in f64. For a 16-bit type
   // each scale must be zero or a normal f32.
   ByType<Kernel> scaled_sum;
-  // x + Params::b * y, as [x][y], under Overflow::ieee.
+  // x + b * y, as [x][y], under Overflow::ieee.
   ByType<ByType<Kernel>> add_scaled;
   Kernel add_scaled_f32_to_odd = nullptr;
-  Kernel scale_f16 = nullptr;  // Params::b * x, under Overflow::ieee.
-  // Params::bits * x + Params::more_bits * y.
+  Kernel scale_f16 = nullptr;  // b * x, under Overflow::ieee.
+  // With IntegerScales.
   BySize<Kernel> scaled_sum_wrapping = {};
 
   VarianceKernels to_inv_std_dev;
   VarianceKernels to_variance;
 
   // These add exactly n elements of x to the u64 counts in out, which has kCountsPerBin for each
-  // bin. Params::table is a LevelTable.
+  // bin. They take a pointer to a LevelTable.
   BySize<Kernel> count_by_comparing = {};
   BySize<Kernel> count_by_searching = {};
   // Adds exactly n values to their sums.
@@ -150,7 +146,7 @@ struct Kernels {
 
   // Copies between grids that do not overlap. It has ways for broadcast, reversed and transposed
   // ones.
-  BySize<void (*)(Grid to, Grid from, int64_t rows, int64_t columns)> copy_grid = {};
+  BySize<void (*)(StridedGrid to, StridedGrid from, int64_t rows, int64_t columns)> copy_grid = {};
   // A thread that has written past the cache calls this before another reads the result.
   void (*end_streaming)() = nullptr;
 };

@@ -32,6 +32,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class T>
 using Tag = hn::CappedTag<T, 64 / sizeof(T)>;
 
+inline constexpr int kF64FractionBits = 52;
+inline constexpr int64_t kF64ExponentMask = int64_t{0x7ff} << kF64FractionBits;
+
 inline constexpr Tag<float> kFloats;
 inline constexpr Tag<int32_t> kInts;
 inline constexpr Tag<double> kDoubles;
@@ -262,7 +265,8 @@ HWY_INLINE Floats at_most(Floats v, Floats bound) {
 // 1 / sqrt(v) with a relative error under 5 * 2^-24, for v from 2^-100 to 2^100.
 HWY_INLINE Floats inverse_root(Floats v) {
 #if HWY_ARCH_X86 && HWY_NATIVE_FMA
-  // A step of Newton's method from an error of at most 1.5 * 2^-12.
+  // The guess is off by e <= 1.5 * 2^-12, and a step of Newton's method leaves 1.5 e², which is
+  // 3.375 * 2^-24. Rounding v * guess adds 0.5 * 2^-24, and rounding the result adds 2^-24.
   const Floats guess = hn::ApproximateReciprocalSqrt(v);
   return hn::MulAdd(hn::NegMulAdd(hn::Mul(v, guess), guess, floats(1)), hn::Mul(guess, floats(0.5)),
                     guess);

@@ -6,7 +6,7 @@
 #define TILECHECK_LOOPS_INL_H
 #endif
 
-#include "kernels/elements-inl.h"
+#include "kernels/readers_and_writers-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace tilecheck::engine::HWY_NAMESPACE {
@@ -17,7 +17,7 @@ struct Ahead {
   HWY_INLINE void fetch(size_t i) const {
     constexpr size_t kSize = sizeof(typename Reader::Code);
     const char* start = static_cast<const char*>(array) + i * kSize + kPrefetchBytes;
-    for (size_t at = 0; at < granule() * kSize; at += 64) __builtin_prefetch(start + at);
+    for (size_t at = 0; at < granule() * kSize; at += kCacheLine) __builtin_prefetch(start + at);
   }
 
   const void* array;

@@ -26,27 +26,29 @@ void copy(const Params&, Output out, const void* x, const void*, const void*, si
 template <class T>
 void fill(const Params& params, Output out, const void*, const void*, const void*, size_t n) {
   const Tag<T> d;
-  const auto value = hn::Set(d, static_cast<T>(params.bits));
+  const auto value = hn::Set(d, static_cast<T>(std::get<FillCode>(params).code));
 #pragma GCC unroll 4
   for (size_t i = 0; i < n; i += hn::Lanes(d)) store_at(d, out, i, value);
 }
 
-Grid moved(Grid grid, int64_t rows, int64_t columns) {
+StridedGrid moved(StridedGrid grid, int64_t rows, int64_t columns) {
   grid.data += rows * grid.row_stride + columns * grid.column_stride;
   return grid;
 }
 
-Grid transposed(Grid grid) { return {grid.data, grid.column_stride, grid.row_stride}; }
+StridedGrid transposed(StridedGrid grid) {
+  return {grid.data, grid.column_stride, grid.row_stride};
+}
 
 template <class T>
-void copy_one_by_one(Grid to, Grid from, int64_t rows, int64_t columns) {
+void copy_one_by_one(StridedGrid to, StridedGrid from, int64_t rows, int64_t columns) {
   if (columns < std::min<int64_t>(rows, 8)) {
     copy_one_by_one<T>(transposed(to), transposed(from), columns, rows);
     return;
   }
   for (int64_t row = 0; row < rows; ++row) {
-    const Grid to_row = moved(to, row, 0);
-    const Grid from_row = moved(from, row, 0);
+    const StridedGrid to_row = moved(to, row, 0);
+    const StridedGrid from_row = moved(from, row, 0);
 #pragma GCC unroll 4
     for (int64_t column = 0; column < columns; ++column) {
       std::memcpy(moved(to_row, 0, column).data, moved(from_row, 0, column).data, sizeof(T));
@@ -57,7 +59,7 @@ void copy_one_by_one(Grid to, Grid from, int64_t rows, int64_t columns) {
 // Fills dense rows of at least a vector with read(row, column). The last vector of a row overlaps
 // the one before it.
 template <class D, class Read>
-HWY_INLINE void fill_rows(D d, Grid to, int64_t rows, int64_t columns, Read read) {
+HWY_INLINE void fill_rows(D d, StridedGrid to, int64_t rows, int64_t columns, Read read) {
   const int64_t lanes = hn::Lanes(d);
   for (int64_t row = 0; row < rows; ++row) {
     std::byte* start = moved(to, row, 0).data;
@@ -69,11 +71,16 @@ HWY_INLINE void fill_rows(D d, Grid to, int64_t rows, int64_t columns, Read read
 }
 
 #if HWY_TARGET != HWY_SCALAR
+// Highway interleaves lanes only within blocks of 128 bits.
+constexpr int64_t kSquareRowBytes = 16;
+// The processor does not prefetch from one page into another.
+constexpr int64_t kPageBytes = 4096;
+
 // Transposes a square of 128-bit rows by interleaving its two halves once for each bit of a lane's
 // number. The rounds are arrays, since vectors of unknown size cannot be.
 template <class T>
-HWY_INLINE void transpose_square(Grid to, Grid from) {
-  constexpr size_t kLanes = 16 / sizeof(T);
+HWY_INLINE void transpose_square(StridedGrid to, StridedGrid from) {
+  constexpr size_t kLanes = kSquareRowBytes / sizeof(T);
   const hn::FixedTag<T, kLanes> d;
   constexpr size_t kRounds = std::countr_zero(kLanes);
   T rounds[kRounds][kLanes][kLanes];
@@ -98,9 +105,9 @@ HWY_INLINE void transpose_square(Grid to, Grid from) {
 
 // From dense columns to dense rows.
 template <class T>
-HWY_FLATTEN void transpose(Grid to, Grid from, int64_t rows, int64_t columns) {
-  constexpr int64_t kSide = 16 / sizeof(T);
-  constexpr int64_t kLine = 64 / sizeof(T);
+HWY_FLATTEN void transpose(StridedGrid to, StridedGrid from, int64_t rows, int64_t columns) {
+  constexpr int64_t kSide = kSquareRowBytes / sizeof(T);
+  constexpr int64_t kLine = kCacheLine / sizeof(T);
   // It goes by squares of whole cache lines, and uses up each source line at once, since with a
   // stride that is a power of two they all compete for one set.
   for (int64_t left = 0; left < columns; left += kLine) {
@@ -108,7 +115,7 @@ HWY_FLATTEN void transpose(Grid to, Grid from, int64_t rows, int64_t columns) {
       for (int64_t next_column = left; next_column < std::min(left + kLine, columns);
            next_column += kSide) {
         const int64_t column = std::min(next_column, columns - kSide);
-        if (from.column_stride >= 4096) {
+        if (from.column_stride >= kPageBytes) {
 #pragma GCC unroll 16
           for (int64_t i = 0; i < kSide; ++i)
             __builtin_prefetch(moved(from, top, column + kLine + i).data, 0, 2);
@@ -125,7 +132,7 @@ HWY_FLATTEN void transpose(Grid to, Grid from, int64_t rows, int64_t columns) {
 #endif
 
 template <class T>
-HWY_FLATTEN bool copy_by_vectors(Grid to, Grid from, int64_t rows, int64_t columns) {
+HWY_FLATTEN bool copy_by_vectors(StridedGrid to, StridedGrid from, int64_t rows, int64_t columns) {
   constexpr int64_t kSize = sizeof(T);
   const Tag<T> d;
   const int64_t lanes = hn::Lanes(d);
@@ -161,7 +168,7 @@ HWY_FLATTEN bool copy_by_vectors(Grid to, Grid from, int64_t rows, int64_t colum
 }
 
 template <class T>
-void copy_grid(Grid to, Grid from, int64_t rows, int64_t columns) {
+void copy_grid(StridedGrid to, StridedGrid from, int64_t rows, int64_t columns) {
   constexpr int64_t kSize = sizeof(T);
   const int64_t row_bytes = columns * kSize;
   if (rows > 1 && from.row_stride == 0 && to.column_stride == kSize && to.row_stride == row_bytes) {
@@ -172,15 +179,15 @@ void copy_grid(Grid to, Grid from, int64_t rows, int64_t columns) {
     return;
   }
   if (to.column_stride == -kSize) {
-    const auto backwards = [&](Grid grid) {
-      return Grid{moved(grid, 0, columns - 1).data, grid.row_stride, -grid.column_stride};
+    const auto backwards = [&](StridedGrid grid) {
+      return StridedGrid{moved(grid, 0, columns - 1).data, grid.row_stride, -grid.column_stride};
     };
     to = backwards(to);
     from = backwards(from);
   }
 #if HWY_TARGET != HWY_SCALAR
   if (to.column_stride == kSize && from.row_stride == kSize && from.column_stride != 0 &&
-      std::min(rows, columns) * kSize >= 16) {
+      std::min(rows, columns) * kSize >= kSquareRowBytes) {
     transpose<T>(to, from, rows, columns);
     return;
   }

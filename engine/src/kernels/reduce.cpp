@@ -23,7 +23,10 @@ HWY_INLINE hn::Vec<D> load_keys(D d, const LevelTable& table, const void* x, siz
   const auto code = load_extended<Code>(d, x, i);
   auto magnitude = hn::And(code, lanes(table.magnitude_mask));
   if constexpr (sizeof(Code) == 1) {
-    magnitude = hn::IfThenElse(hn::Eq(code, lanes(table.unordered_code)), lanes(256), magnitude);
+    // A NaN whose code is that of -0 gets a magnitude that sorts it last.
+    constexpr int32_t kAboveEveryByte = 256;
+    magnitude = hn::IfThenElse(hn::Eq(code, lanes(table.unordered_code)), lanes(kAboveEveryByte),
+                               magnitude);
   }
   const auto stays =
       hn::VecFromMask(d, hn::Or(hn::Eq(hn::And(code, lanes(table.sign_mask)), hn::Zero(d)),
@@ -50,9 +53,9 @@ HWY_FLATTEN void count_by_comparing(const Params& params, Output out, const void
                                     const void*, size_t n) {
   using Key = std::conditional_t<sizeof(Code) == 4, int32_t, int16_t>;
   const Tag<Key> d;
-  const LevelTable table = *static_cast<const LevelTable*>(params.table);
+  const LevelTable table = *std::get<const LevelTable*>(params);
   auto* counts = static_cast<uint64_t*>(out.array);
-  alignas(64) Key keys[2 * kChunk];
+  alignas(kCacheLine) Key keys[2 * kChunk];
   for (size_t start = 0; start < n; start += std::size(keys)) {
     const size_t size = std::min(n - start, std::size(keys));
     size_t padded = 0;
@@ -100,15 +103,15 @@ template <class Code>
 HWY_FLATTEN void count_by_searching(const Params& params, Output out, const void* x, const void*,
                                     const void*, size_t n) {
   const Tag<uint32_t> du;
-  const LevelTable table = *static_cast<const LevelTable*>(params.table);
+  const LevelTable* shared_table = std::get<const LevelTable*>(params);
+  // The copy stays in registers only for as long as its address is not taken.
+  const LevelTable table = *shared_table;
   auto* counts = static_cast<uint64_t*>(out.array);
-  alignas(64) uint32_t distances[kChunk];
+  alignas(kCacheLine) uint32_t distances[kChunk];
   const auto bin_of = [&](size_t i) -> size_t {
     const uint32_t distance = distances[i];
     const uint32_t bin = (distance + table.buckets[distance >> table.shift]) >> table.shift;
-    return HWY_LIKELY(bin <= table.count)
-               ? bin
-               : search(*static_cast<const LevelTable*>(params.table), distance);
+    return HWY_LIKELY(bin <= table.count) ? bin : search(*shared_table, distance);
   };
   for (size_t start = 0; start < n; start += kChunk) {
     const size_t size = std::min(n - start, kChunk);

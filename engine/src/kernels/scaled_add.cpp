@@ -19,9 +19,10 @@ namespace {
 // Products of f32 values are exact in f64.
 void scaled_sum_to_odd(const Params& params, Output out, const void* x, const void* y, const void*,
                        size_t n) {
-  const Doubles a = doubles(params.a);
-  const Doubles b = doubles(params.b);
-  const bool plus_x = params.bits != 0;
+  const auto& scales = std::get<FloatScales>(params);
+  const Doubles a = doubles(scales.a);
+  const Doubles b = doubles(scales.b);
+  const bool plus_x = scales.plus_x;
   for (size_t i = 0; i < n; i += hn::Lanes(kDoubles)) {
     const Doubles xs = load_at(kDoubles, x, i);
     const Doubles ax = hn::Mul(a, xs);
@@ -36,13 +37,15 @@ HWY_INLINE Doubles scaled_x(Doubles a, Doubles x) {
   return kPlusX ? hn::MulAdd(a, x, x) : hn::Mul(a, x);
 }
 
-// A sum that is rounded to nearest in f64 rounds wrongly to f32 only from a midpoint, and those end
-// in 28 zeros.
+// A sum that is rounded to nearest in f64 rounds wrongly to f32 only from a midpoint. An f64 has
+// 29 more bits than an f32, and at a midpoint all but the first of those are zero.
+constexpr int64_t kBelowMidpointBit = (1 << 28) - 1;
+
 template <bool kPlusX>
-HWY_FLATTEN void sum_through_f64(const Params& params, Output out, const void* x, const void* y,
-                                 size_t n) {
-  const Doubles a = doubles(params.a);
-  const Doubles b = doubles(params.b);
+HWY_FLATTEN void sum_through_f64(const FloatScales& scales, Output out, const void* x,
+                                 const void* y, size_t n) {
+  const Doubles a = doubles(scales.a);
+  const Doubles b = doubles(scales.b);
   const size_t lanes = hn::Lanes(kDoubles);
   const auto exact = [&](size_t i) TILECHECK_INLINED {
     return add_to_odd(scaled_x<kPlusX>(a, load_widened(x, i)), hn::Mul(b, load_widened(y, i)));
@@ -51,7 +54,7 @@ HWY_FLATTEN void sum_through_f64(const Params& params, Output out, const void* x
     return hn::MulAdd(b, load_widened(y, i), scaled_x<kPlusX>(a, load_widened(x, i)));
   };
   const auto doubtful = [&](Doubles v) TILECHECK_INLINED {
-    return hn::Eq(hn::And(bits_of(v), longs((1 << 28) - 1)), longs(0));
+    return hn::Eq(hn::And(bits_of(v), longs(kBelowMidpointBit)), longs(0));
   };
   const auto body = [&](Output to, size_t start) TILECHECK_INLINED {
     for (size_t i = start; i < start + granule(); i += 2 * lanes) {
@@ -70,7 +73,8 @@ HWY_FLATTEN void sum_through_f64(const Params& params, Output out, const void* x
 
 void scaled_sum_f32(const Params& params, Output out, const void* x, const void* y, const void*,
                     size_t n) {
-  (params.bits != 0 ? sum_through_f64<true> : sum_through_f64<false>)(params, out, x, y, n);
+  const auto& scales = std::get<FloatScales>(params);
+  (scales.plus_x ? sum_through_f64<true> : sum_through_f64<false>)(scales, out, x, y, n);
 }
 
 #if HWY_NATIVE_FMA
@@ -78,7 +82,7 @@ void scaled_sum_f32(const Params& params, Output out, const void* x, const void*
 template <class Y>
 HWY_FLATTEN void add_scaled_to_f32(const Params& params, Output out, const void* x, const void* y,
                                    const void*, size_t n) {
-  const Floats b = floats(params.b);
+  const Floats b = floats(std::get<FloatScales>(params).b);
   out.far = out.far && out.fused;
   transform(
       F32(), out, n,
@@ -96,7 +100,7 @@ template <class X, class Y>
 HWY_FLATTEN void add_scaled_through_odd(const Params& params, Output out, const void* x,
                                         const void* y, const void*, size_t n) {
   const FloatMode mode(Direction::upward);
-  const Floats b = floats(params.b);
+  const Floats b = floats(std::get<FloatScales>(params).b);
   transform(
       X(), out, n,
       [&](size_t i, size_t k)
@@ -108,7 +112,7 @@ HWY_FLATTEN void add_scaled_through_odd(const Params& params, Output out, const 
 HWY_FLATTEN void add_scaled_bf16(const Params& params, Output out, const void* x, const void* y,
                                  const void*, size_t n) {
   const FloatMode mode(Direction::upward);
-  const Floats b = floats(params.b);
+  const Floats b = floats(std::get<FloatScales>(params).b);
   const auto rounded = [&](size_t i, size_t k) TILECHECK_INLINED {
     const Floats x0 = AllBf16::load(x, i, k), x1 = AllBf16::load(x, i, k + 1);
     const Floats y0 = AllBf16::load(y, i, k), y1 = AllBf16::load(y, i, k + 1);
@@ -145,14 +149,14 @@ struct SplitScale {
 };
 
 // While rounding upward.
-template <class Element, bool kPlusX>
+template <class ReaderWriter, bool kPlusX>
 struct NarrowSum {
   // The sum and its negation, rounded upward at every step, bound the exact one. With scales such
   // as 0.9 a tenth of all sums lie within an f32's last place of a midpoint, so the bounds must be
   // neighbours. They mostly are, since the heads' sum is mostly exact.
-  HWY_INLINE Floats seed(size_t i, size_t k) const { return Element::load(x, i, k); }
+  HWY_INLINE Floats seed(size_t i, size_t k) const { return ReaderWriter::load(x, i, k); }
   HWY_INLINE Floats estimate(size_t i, size_t k, Floats xs, Ints& doubt) const {
-    const Floats ys = Element::load(y, i, k);
+    const Floats ys = ReaderWriter::load(y, i, k);
     const auto bound = [&](float sign) TILECHECK_INLINED {
       const Floats b_head = floats(sign * b.head);
       const Floats rest = !kPlusX    ? hn::Mul(b_head, ys)
@@ -168,20 +172,20 @@ struct NarrowSum {
     const Ints inexact = hn::VecFromMask(kInts, hn::Gt(hn::Max(low, high), hn::Min(low, high)));
     const Ints least = hn::Or(hn::Min(low, high), hn::And(inexact, ints(1)));
     const Ints most = hn::Or(hn::Add(hn::Max(low, high), inexact), hn::And(inexact, ints(1)));
-    if constexpr (std::is_same_v<Element, AllBf16>) {
+    if constexpr (std::is_same_v<ReaderWriter, AllBf16>) {
       // Odd values are no ties.
-      doubt = hn::Or(doubt, hn::ShiftRight<16>(hn::Xor(hn::Add(least, ints(0x8000)),
-                                                       hn::Add(most, ints(0x8000)))));
+      doubt = hn::Or(doubt, hn::ShiftRight<16>(hn::Xor(hn::Add(least, ints(kHalfBf16Place)),
+                                                       hn::Add(most, ints(kHalfBf16Place)))));
     } else {
-      doubt = hn::Or(doubt, Element::differ(as_floats(least), as_floats(most)));
+      doubt = hn::Or(doubt, ReaderWriter::differ(as_floats(least), as_floats(most)));
     }
     return as_floats(least);
   }
 
   // In f64 only the last addition rounds, and rounding upward twice is rounding upward once.
   HWY_INLINE Floats exact(size_t i, size_t k) const {
-    const Floats xs = Element::load(x, i, k);
-    const Floats ys = Element::load(y, i, k);
+    const Floats xs = ReaderWriter::load(x, i, k);
+    const Floats ys = ReaderWriter::load(y, i, k);
     const Doubles low_x = scaled_x<kPlusX>(doubles(a.whole), lower_doubles(xs));
     const Doubles high_x = scaled_x<kPlusX>(doubles(a.whole), upper_doubles(xs));
     const Doubles low_y = lower_doubles(ys);
@@ -198,19 +202,20 @@ struct NarrowSum {
   const void* y;
 };
 
-template <class Element, bool kPlusX>
-HWY_FLATTEN void sum_through_odd(const Params& params, Output out, const void* x, const void* y,
-                                 size_t n) {
+template <class ReaderWriter, bool kPlusX>
+HWY_FLATTEN void sum_through_odd(const FloatScales& scales, Output out, const void* x,
+                                 const void* y, size_t n) {
   const FloatMode mode(Direction::upward);
-  const NarrowSum<Element, kPlusX> sum = {SplitScale(params.a), SplitScale(params.b), x, y};
-  transform_by_estimates<Element>(out, n, sum, Ahead<Element>{x}, Ahead<Element>{y});
+  const NarrowSum<ReaderWriter, kPlusX> sum = {SplitScale(scales.a), SplitScale(scales.b), x, y};
+  transform_by_estimates<ReaderWriter>(out, n, sum, Ahead<ReaderWriter>{x}, Ahead<ReaderWriter>{y});
 }
 
-template <class Element>
+template <class ReaderWriter>
 void scaled_sum_narrow(const Params& params, Output out, const void* x, const void* y, const void*,
                        size_t n) {
-  (params.bits != 0 ? sum_through_odd<Element, true> : sum_through_odd<Element, false>)(params, out,
-                                                                                        x, y, n);
+  const auto& scales = std::get<FloatScales>(params);
+  (scales.plus_x ? sum_through_odd<ReaderWriter, true>
+                 : sum_through_odd<ReaderWriter, false>)(scales, out, x, y, n);
 }
 
 #endif  // HWY_NATIVE_FMA
@@ -219,7 +224,7 @@ void scaled_sum_narrow(const Params& params, Output out, const void* x, const vo
 HWY_FLATTEN void scale_f16(const Params& params, Output out, const void* x, const void*,
                            const void*, size_t n) {
   const FloatMode mode(Direction::upward);
-  const Floats b = floats(params.b);
+  const Floats b = floats(std::get<FloatScales>(params).b);
   transform(
       IeeeF16(), out, n,
       [&](size_t i, size_t k) TILECHECK_INLINED {

@@ -4,42 +4,43 @@
 #include <cmath>
 
 #include "ops/check_accuracy.h"
-#include "runtime/recipe.h"
+#include "runtime/op_planner.h"
 
 namespace tilecheck::engine {
 namespace {
 
-void plan_arithmetic(Recipe& recipe, Arithmetic arithmetic) {
-  Chain& chain = recipe.chain();
-  const auto& kernel = recipe.kernels().arithmetic[static_cast<size_t>(arithmetic)];
-  Type carrier = recipe.format(0).type;
-  if (!recipe.is_plain()) {
+void plan_arithmetic(OpPlanner& planner, Arithmetic arithmetic) {
+  Chain& chain = planner.chain();
+  const auto& kernel = planner.kernels().arithmetic[static_cast<size_t>(arithmetic)];
+  Type carrier = planner.format(0).type;
+  if (!planner.is_plain()) {
     carrier = Type::f64;
   } else if (is_narrow_float(carrier) &&
-             (recipe.overflow() != Overflow::ieee || !kernel[carrier])) {
+             (planner.overflow() != Overflow::ieee || !kernel[carrier])) {
     // In f32, an overflow of bf16 could not be told from an infinity.
     carrier = carrier == Type::f16 ? Type::f32 : Type::f64;
   }
-  const Causes operands = {chain.convert(recipe.input(0), carrier),
-                           chain.convert(recipe.input(1), carrier)};
+  const TrapOperands operands = {chain.convert(planner.input(0), carrier),
+                                 chain.convert(planner.input(1), carrier)};
   const Value result = chain.emit(kernel[carrier], {}, carrier, operands.x, operands.y);
   if (is_arithmetic_float(carrier)) chain.allow_period();
-  recipe.round(result, operands);
+  planner.round(result, operands);
 }
 
-void plan_scalar_multiply(Recipe& recipe, const Tensor& scalar, double tolerance) {
-  Chain& chain = recipe.chain();
-  const Kernels& kernels = recipe.kernels();
-  const float given = recipe.as_f32(scalar);
+void plan_scalar_multiply(OpPlanner& planner, const Tensor& scalar, double tolerance) {
+  Chain& chain = planner.chain();
+  const Kernels& kernels = planner.kernels();
+  const float given = planner.as_f32(scalar);
   const double scale = accurate_in_f16(kernels, given, tolerance).value_or(given);
-  if (recipe.is_plain() && recipe.overflow() == Overflow::ieee && kernels.scale_f16 != nullptr) {
-    return recipe.store(chain.emit(kernels.scale_f16, {.b = scale}, Type::f16, recipe.input(0)));
+  if (planner.is_plain() && planner.overflow() == Overflow::ieee && kernels.scale_f16 != nullptr) {
+    return planner.store(
+        chain.emit(kernels.scale_f16, FloatScales{.b = scale}, Type::f16, planner.input(0)));
   }
-  const Causes operands = {
-      chain.widen(recipe.input(0)),
-      chain.emit(kernels.fill[8], {.bits = std::bit_cast<uint64_t>(scale)}, Type::f64)};
+  const TrapOperands operands = {chain.widen(planner.input(0)),
+                                 chain.emit(kernels.fill[sizeof(double)],
+                                            FillCode{std::bit_cast<uint64_t>(scale)}, Type::f64)};
   const Kernel multiply = kernels.arithmetic[static_cast<size_t>(Arithmetic::multiply)][Type::f64];
-  recipe.round(chain.emit(multiply, {}, Type::f64, operands.x, operands.y), operands);
+  planner.round(chain.emit(multiply, {}, Type::f64, operands.x, operands.y), operands);
 }
 
 Op checked_op(std::string_view name, Arithmetic arithmetic, const Tensor& x, const Tensor& y,
@@ -64,7 +65,7 @@ Op scalar_multiply_op(const Operand& halves, Operand scalar, const Tensor& out,
           .shape = out.shape(),
           .operands = {halves, scalar, {"out", out, Access::write}},
           .plan = [tensor = scalar.tensor, tolerance = options.tolerance](
-                      Recipe& recipe) { plan_scalar_multiply(recipe, tensor, tolerance); },
+                      OpPlanner& planner) { plan_scalar_multiply(planner, tensor, tolerance); },
           .overflow = options.overflow,
           .can_trap = true};
 }
@@ -76,7 +77,7 @@ Op arithmetic_op(std::string_view name, Arithmetic arithmetic, const Operand& x,
   return {.name = std::string(name),
           .shape = out.shape(),
           .operands = {x, y, {"out", out, Access::write}},
-          .plan = [arithmetic](Recipe& recipe) { plan_arithmetic(recipe, arithmetic); },
+          .plan = [arithmetic](OpPlanner& planner) { plan_arithmetic(planner, arithmetic); },
           .overflow = overflow,
           .can_trap = is_float(out.type())};
 }

@@ -4,7 +4,7 @@
 #include "graph/view.h"
 #include "ops/arithmetic.h"
 #include "ops/channel_sums.h"
-#include "runtime/recipe.h"
+#include "runtime/op_planner.h"
 
 namespace tilecheck::engine {
 namespace {
@@ -23,7 +23,7 @@ void require_vector_for(std::string_view op, const Tensor& x, std::string_view n
 std::vector<int64_t> axes_in_memory_order(const Tensor& x) {
   std::vector<int64_t> axes(x.rank());
   std::iota(axes.begin(), axes.end(), 0);
-  const auto& boxes = layout_of(x).boxes;
+  const auto& boxes = address_map_of(x).boxes;
   if (boxes.size() == 1) {
     std::ranges::sort(axes, std::greater(),
                       [&](int64_t axis) { return boxes[0].sides[axis].stride; });
@@ -74,8 +74,8 @@ void bias_grad(Steps& steps, const Tensor& x, const Tensor& out, OwnOverflow ove
           .shape = out.shape(),
           .operands = {{"sums", sums}, {"worst_terms", worst_terms}, {"out", out, Access::write}},
           .plan =
-              [](Recipe& recipe) {
-                recipe.round(recipe.input(0), {recipe.input(1), recipe.input(1)});
+              [](OpPlanner& planner) {
+                planner.round(planner.input(0), {planner.input(1), planner.input(1)});
               },
           .overflow = overflow,
           .can_trap = true});

@@ -1,14 +1,14 @@
 #include "ops/op.h"
-#include "runtime/recipe.h"
+#include "runtime/op_planner.h"
 
 namespace tilecheck::engine {
 
 void cast(Steps& steps, const Tensor& x, const Tensor& out, OwnOverflow overflow) {
   Rule{"cast.shape", "cast"}.shape("out", out, x.shape());
-  const auto plan = [](Recipe& recipe) {
-    if (recipe.is_plain()) return recipe.store(recipe.input(0));
-    const Value value = recipe.chain().widen(recipe.input(0));
-    recipe.round(value, {value, value});
+  const auto plan = [](OpPlanner& planner) {
+    if (planner.is_plain()) return planner.store(planner.input(0));
+    const Value value = planner.chain().widen(planner.input(0));
+    planner.round(value, {value, value});
   };
   // f64 has room for every value.
   const bool can_trap =

@@ -13,6 +13,11 @@
 namespace tilecheck::engine {
 namespace {
 
+// Each column costs as much to flush as dozens of rows do to add, so rows are kept narrow enough
+// that there are many of them.
+constexpr int64_t kMostColumnsInAChannel = 256;
+constexpr int64_t kLeastRowsPerFlush = 64;
+
 // One thread's part of the work. It adds rows of elements column by column in f64. That is nearly
 // always exact, which the inexact flag confirms; if not, it adds those rows again one by one.
 class Share {
@@ -25,7 +30,7 @@ class Share {
         most_rows_(setting.thresholds.summed_rows),
         long_inner_(setting.thresholds.short_row_elements),
         widest_(setting.thresholds.block_elements),
-        to_f32_({.from = codec_for(x.type, Overflow::ieee)}),
+        to_f32_(CastCodecs{.from = codec_for(x.type, Overflow::ieee)}),
         sums_(channels.end - channels.begin),
         columns_(widest_),
         codes_(round_up(widest_, kMaxGranule)),
@@ -46,7 +51,7 @@ class Share {
  private:
   // All the columns belong to one channel.
   void sum_along_channels() {
-    const int64_t width = std::min<int64_t>(widest_, 256);
+    const int64_t width = std::min<int64_t>(widest_, kMostColumnsInAChannel);
     for (int64_t channel = channels_.begin; channel < channels_.end; ++channel) {
       const auto channel_of = [&](int64_t) { return channel; };
       for (int64_t outer = outer_.begin; outer < outer_.end; ++outer) {
@@ -62,8 +67,8 @@ class Share {
   // A row is a strip of one outer index, or several short ones whole.
   void sum_across_channels() {
     const int64_t period = x_.channels * x_.inner;
-    // Each column costs as much to flush as dozens of rows do to add.
-    const int64_t most_folds = std::min(widest_ / period, (outer_.end - outer_.begin) / 64);
+    const int64_t most_folds =
+        std::min(widest_ / period, (outer_.end - outer_.begin) / kLeastRowsPerFlush);
     const int64_t folds = std::ssize(sums_) == x_.channels ? std::max<int64_t>(most_folds, 1) : 1;
     const int64_t end = channels_.end * x_.inner + (folds - 1) * period;
     for (int64_t first = channels_.begin * x_.inner; first < end; first += widest_) {

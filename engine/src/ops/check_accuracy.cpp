@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "ops/op.h"
-#include "runtime/recipe.h"
+#include "runtime/op_planner.h"
 
 namespace tilecheck::engine {
 namespace {
@@ -14,17 +14,19 @@ Value through_f16(Chain& chain, Value x) {
 }
 
 Value is_accurate(Chain& chain, Value x, double tolerance) {
-  // A relative error is 0, or from 2^-24 to 1. Within these bounds no product leaves f64's range.
-  if (tolerance != 0) tolerance = std::clamp(tolerance, 0x1p-60, 2.0);
-
-  return chain.emit(chain.kernels().within_tolerance, {.a = tolerance}, Type::boolean, x,
-                    through_f16(chain, x));
+  // A relative error is 0, or from 2^-24 to 1, so holding the tolerance to these bounds changes no
+  // answer. It keeps every product within f64's range.
+  constexpr double kLeastTolerance = 0x1p-60;
+  constexpr double kGreatestTolerance = 2;
+  if (tolerance != 0) tolerance = std::clamp(tolerance, kLeastTolerance, kGreatestTolerance);
+  return chain.emit(chain.kernels().within_tolerance, RelativeTolerance{tolerance}, Type::boolean,
+                    x, through_f16(chain, x));
 }
 
 }  // namespace
 
 std::optional<float> accurate_in_f16(const Kernels& kernels, float value, double tolerance) {
-  const Element element = {std::bit_cast<uint32_t>(value), Type::f32};
+  const TypedCode element = {std::bit_cast<uint32_t>(value), Type::f32};
   const Value x = {0, Type::f32};
   Chain chain(kernels);
   if (chain.evaluate(is_accurate(chain, x, tolerance), element) == 0) return std::nullopt;
@@ -42,8 +44,8 @@ void check_accuracy(Steps& steps, const Tensor& x, const Tensor& out, double tol
   append(steps, {.name = "check_accuracy",
                  .shape = x.shape(),
                  .operands = {{"x", x}, {"out", out, Access::write}},
-                 .plan = [tolerance](Recipe& recipe) {
-                   recipe.store(is_accurate(recipe.chain(), recipe.input(0), tolerance));
+                 .plan = [tolerance](OpPlanner& planner) {
+                   planner.store(is_accurate(planner.chain(), planner.input(0), tolerance));
                  }});
 }
 

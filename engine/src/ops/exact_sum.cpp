@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <limits>
 
 namespace tilecheck::engine {
 
@@ -13,8 +14,14 @@ void ExactSum::add(double value) {
   }
   special_ += 0.0;
   const auto bits = std::bit_cast<uint64_t>(value);
-  const int position = static_cast<int>(bits >> 52 & 0x7ff) - 1075 - kLowestExponent;
-  const Int128 magnitude = Int128{bits << 12 >> 12 | uint64_t{1} << 52} << position % 64;
+  // The value is a normal f64, so it is a whole significand times a power of two.
+  constexpr int kFractionBits = 52;
+  constexpr int kExponentMask = 0x7ff;
+  constexpr int kBiasOfLastPlace = 1023 + kFractionBits;
+  constexpr uint64_t kHiddenBit = uint64_t{1} << kFractionBits;
+  const int position =
+      static_cast<int>(bits >> kFractionBits & kExponentMask) - kBiasOfLastPlace - kLowestExponent;
+  const Int128 magnitude = Int128{(bits & (kHiddenBit - 1)) | kHiddenBit} << position % 64;
   const Int128 term = value < 0 ? -magnitude : magnitude;
   limbs_[position / 64] += static_cast<uint64_t>(term);
   limbs_[position / 64 + 1] += term >> 64;
@@ -46,7 +53,7 @@ double ExactSum::to_odd() const {
   if (top == 0) return special_;
 
   const __uint128_t leading = __uint128_t{words[top]} << 64 | words[top - 1];
-  const int dropped = 128 - std::countl_zero(words[top]) - 53;
+  const int dropped = 128 - std::countl_zero(words[top]) - std::numeric_limits<double>::digits;
   bool inexact = leading << (128 - dropped) != 0;
   for (int i = 0; i < top - 1; ++i) inexact |= words[i] != 0;
   const uint64_t significand = static_cast<uint64_t>(leading >> dropped) | (inexact ? 1 : 0);

@@ -20,6 +20,7 @@ class ExactSum {
 
  private:
   // Limb i counts units of 2^(kLowestExponent + 64 i), and has 64 spare bits for carries.
+  // The limbs reach from under the last place that 2^-149 has as an f64, to far above any sum.
   static constexpr int kLowestExponent = -256;
   std::array<Int128, 8> limbs_ = {};
   // The sum, if the finite terms other than -0 were +0.

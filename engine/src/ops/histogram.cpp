@@ -6,13 +6,20 @@
 
 #include "graph/even_split.h"
 #include "ops/op.h"
-#include "runtime/recipe.h"
+#include "runtime/op_planner.h"
 
 namespace tilecheck::engine {
 namespace {
 
 constexpr std::string_view kHistogram = "histogram";
 enum OperandNumber : uint8_t { kX, kLevels, kOut };
+
+// Two cache lines after each thread's counts keep threads from sharing a line or a prefetched pair.
+constexpr int64_t kPaddingCounts = int64_t{2} * kCacheLine / sizeof(uint64_t);
+// A search table much longer than the data would cost more to fill than it saves.
+constexpr int64_t kBucketsPerElement = 16;
+// Levels are seldom evenly spaced as keys, so it takes many buckets to give most a bucket each.
+constexpr int64_t kBucketsPerBin = 96;
 
 LevelTable keys_for(Type type) {
   const TypeRecord& record = record_of(type);
@@ -33,28 +40,26 @@ class Counting final : public Reduction {
         bins_(out.elements()),
         compares_(bins_ - 1 <= setting.thresholds.histogram_compared_levels),
         keys_(bins_),
-        // Padded, so that threads share no cache line.
-        counts_(shares, std::vector<uint64_t>(bins_ * kCountsPerBin + 16)),
+        counts_(shares, std::vector<uint64_t>(bins_ * kCountsPerBin + kPaddingCounts)),
         totals_(round_up(bins_, kMaxGranule)),
         old_totals_(totals_.size()) {
-    // A table much longer than the data would cost more to fill than it saves. With more buckets
-    // than bins, every bin fits above the shift.
-    const int64_t buckets =
-        std::min({setting.thresholds.histogram_buckets, 16 * x.elements(), 96 * bins_});
+    const int64_t buckets = std::min({setting.thresholds.histogram_buckets,
+                                      kBucketsPerElement * x.elements(), kBucketsPerBin * bins_});
+    // With more buckets than bins, every bin fits above the shift.
     if (!compares_) buckets_.resize(std::max(buckets, 2 * bins_));
   }
 
-  void plan(Recipe& recipe) override {
-    recipe.require_same_metadata(kLevels, kX);
-    const Type type = recipe.format(kX).type;
+  void plan(OpPlanner& planner) override {
+    planner.require_same_metadata(kLevels, kX);
+    const Type type = planner.format(kX).type;
     table_ = keys_for(type);
-    read_levels(recipe.data(kLevels), size_of(type));
+    read_levels(planner.data(kLevels), size_of(type));
     if (options_.absolute) table_.sign_mask = 0;
     if (!compares_) fill_buckets();
 
-    Chain& chain = recipe.chain();
+    Chain& chain = planner.chain();
     const auto& kernel = compares_ ? kernels_.count_by_comparing : kernels_.count_by_searching;
-    chain.end(chain.emit(kernel[size_of(type)], {.table = &table_}, Type::u64, recipe.input(kX)),
+    chain.end(chain.emit(kernel[size_of(type)], &table_, Type::u64, planner.input(kX)),
               kResultSlot);
   }
 
@@ -91,6 +96,7 @@ class Counting final : public Reduction {
     const std::span levels(keys_.data(), table_.count);
     int32_t least = table_.largest_magnitude;
     for (const int32_t key : levels) least = key == 0 ? least : std::min(least, std::abs(key));
+    // The least level becomes 2, which leaves 1 for the magnitudes between it and zero.
     table_.unused_magnitudes = std::max(least - 2, 0);
     for (int32_t& key : levels) key -= std::clamp(key, -1, 1) * table_.unused_magnitudes;
   }
@@ -151,7 +157,7 @@ class Counting final : public Reduction {
       totals_[bin] = static_cast<double>(count_in(bin));
       old_totals_[bin] = options_.accumulate ? out[bin] : 0;
     }
-    kernels_.scaled_sum_to_odd({.a = 1, .b = 1}, {totals_.data()}, totals_.data(),
+    kernels_.scaled_sum_to_odd(FloatScales{.a = 1, .b = 1}, {totals_.data()}, totals_.data(),
                                old_totals_.data(), nullptr, bins_);
     for (int64_t bin = 0; bin < bins_; ++bin) out[bin] = static_cast<float>(totals_[bin]);
   }

@@ -8,7 +8,7 @@
 #include "graph/overlap.h"
 #include "graph/step.h"
 #include "graph/view.h"
-#include "runtime/recipe.h"
+#include "runtime/op_planner.h"
 
 namespace tilecheck::engine {
 
@@ -23,16 +23,16 @@ Op raw_copy(const Tensor& from, const Tensor& to) {
   return {.name = "copy",
           .shape = to.shape(),
           .operands = {{"x", from}, {"out", to, Access::write}},
-          .plan = [](Recipe& recipe) { recipe.store_codes(recipe.input(0)); },
+          .plan = [](OpPlanner& planner) { planner.store_codes(planner.input(0)); },
           .is_execution = false};
 }
 
 void require_writable(std::string_view op, std::string_view operand, const Tensor& tensor) {
-  if (const Variable* constant = constant_named(layout_of(tensor))) {
+  if (const Variable* constant = constant_named(address_map_of(tensor))) {
     refuse("write.constant", op, operand, "no element of a constant",
            constant->name.empty() ? "one" : "one of " + constant->name);
   }
-  if (names_an_element_twice(layout_of(tensor))) {
+  if (names_an_element_twice(address_map_of(tensor))) {
     refuse("write.repeated", op, operand, "a view that names each element once", "a repeat");
   }
 }

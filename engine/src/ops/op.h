@@ -16,7 +16,7 @@
 
 namespace tilecheck::engine {
 
-class Recipe;
+class OpPlanner;
 struct Setting;
 
 struct Operand {
@@ -36,7 +36,7 @@ class Reduction {
  public:
   virtual ~Reduction() = default;
   // As Op::plan. Its last stage writes to the thread's partial result.
-  virtual void plan(Recipe& recipe) = 0;
+  virtual void plan(OpPlanner& planner) = 0;
   // Returns that result, emptied.
   virtual void* start(int share) = 0;
   virtual void finish(std::span<std::byte* const> whole_operands) = 0;
@@ -50,7 +50,7 @@ struct Op {
 
   // Chooses kernels, and checks the run-time rules. It is called before the first run, and again
   // whenever a whole operand or an operand's metadata has changed. It must not allocate.
-  std::function<void(Recipe&)> plan;
+  std::function<void(OpPlanner&)> plan;
   std::function<std::unique_ptr<Reduction>(const Setting&, int shares)> reduction;
   // For an op whose operands are all whole: makes the function that runs it.
   std::function<std::function<void()>(const Setting&, std::span<std::byte* const>)> task;

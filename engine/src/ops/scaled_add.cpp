@@ -6,7 +6,7 @@
 
 #include "ops/check_accuracy.h"
 #include "ops/op.h"
-#include "runtime/recipe.h"
+#include "runtime/op_planner.h"
 
 namespace tilecheck::engine {
 namespace {
@@ -33,13 +33,13 @@ bool selects_by_tolerance(Type x, Type y, const Arguments& arguments) {
 }
 
 // In the terms of Kernels::scaled_sum.
-Params float_scales(const Recipe& recipe, const Arguments& arguments) {
+FloatScales float_scales(const OpPlanner& planner, const Arguments& arguments) {
   const ScaledAddOptions& options = arguments.options;
-  float a = options.a ? recipe.as_f32(*options.a) : 1;
-  float b = recipe.as_f32(arguments.b);
-  if (selects_by_tolerance(recipe.format(0).type, recipe.format(1).type, arguments)) {
+  float a = options.a ? planner.as_f32(*options.a) : 1;
+  float b = planner.as_f32(arguments.b);
+  if (selects_by_tolerance(planner.format(0).type, planner.format(1).type, arguments)) {
     const auto half = [&](float v) {
-      return accurate_in_f16(recipe.kernels(), v, options.tolerance);
+      return accurate_in_f16(planner.kernels(), v, options.tolerance);
     };
     const auto half_a = options.a ? half(a) : a;
     const auto half_b = half(b);
@@ -52,68 +52,72 @@ Params float_scales(const Recipe& recipe, const Arguments& arguments) {
   const bool plus_x = options.form == Form::x_minus_ax_plus_by;
   return {.a = plain(plus_x ? -a : a),
           .b = plain(options.form == Form::subtract ? -b : b),
-          .bits = plus_x ? 1U : 0U};
+          .plus_x = plus_x};
 }
 
 // Whether x + a * x fits f64 for every x of the type.
 bool is_exact_with_x(double a, Type type) {
+  // From here up, subtracting 1 again may round, and so hide that the sum was inexact.
+  constexpr double kLeastWithoutFraction = 0x1p52;
   const double sum = 1 + a;
   const int spare_bits = std::countr_zero(std::bit_cast<uint64_t>(sum));
-  return std::abs(a) < 0x1p52 && sum - 1 == a && spare_bits > record_of(type).fraction_bits;
+  return std::abs(a) < kLeastWithoutFraction && sum - 1 == a &&
+         spare_bits > record_of(type).fraction_bits;
 }
 
 bool is_ordinary(double scale) { return scale == 0 || std::isnormal(static_cast<float>(scale)); }
 
-void plan_float(Recipe& recipe, const Arguments& arguments) {
-  Chain& chain = recipe.chain();
-  const Kernels& kernels = recipe.kernels();
-  const Params scales = float_scales(recipe, arguments);
-  const Value x = recipe.input(0);
-  Value y = recipe.input(1);
+void plan_float(OpPlanner& planner, const Arguments& arguments) {
+  Chain& chain = planner.chain();
+  const Kernels& kernels = planner.kernels();
+  const FloatScales scales = float_scales(planner, arguments);
+  const Value x = planner.input(0);
+  Value y = planner.input(1);
   if (!is_arithmetic_float(y.format.type)) y = chain.convert(y, Type::f32);
 
   const Type type = x.format.type;
-  const bool one_scale = scales.a == 1 && scales.bits == 0;
-  if (recipe.is_plain() && (type == Type::f32 || recipe.overflow() == Overflow::ieee)) {
+  const bool one_scale = scales.a == 1 && !scales.plus_x;
+  if (planner.is_plain() && (type == Type::f32 || planner.overflow() == Overflow::ieee)) {
     const auto& add_scaled = kernels.add_scaled[type];
     if (one_scale && add_scaled[Type::f32] != nullptr) {
       if (add_scaled[y.format.type] == nullptr) y = chain.convert(y, Type::f32);
-      return recipe.store(chain.emit(add_scaled[y.format.type], scales, type, x, y));
+      return planner.store(chain.emit(add_scaled[y.format.type], scales, type, x, y));
     }
     if (kernels.scaled_sum[type] != nullptr &&
         (type == Type::f32 ||
          (type == y.format.type && is_ordinary(scales.a) && is_ordinary(scales.b))) &&
-        (scales.bits == 0 || is_exact_with_x(scales.a, type))) {
-      return recipe.store(
+        (!scales.plus_x || is_exact_with_x(scales.a, type))) {
+      return planner.store(
           chain.emit(kernels.scaled_sum[type], scales, type, x, chain.convert(y, type)));
     }
   }
-  if (recipe.is_plain() && one_scale && kernels.add_scaled_f32_to_odd != nullptr) {
+  if (planner.is_plain() && one_scale && kernels.add_scaled_f32_to_odd != nullptr) {
     const Value x32 = chain.convert(x, Type::f32);
-    return recipe.store(chain.emit(kernels.add_scaled_f32_to_odd, scales, Type::f32, x32,
-                                   chain.convert(y, Type::f32)));
+    return planner.store(chain.emit(kernels.add_scaled_f32_to_odd, scales, Type::f32, x32,
+                                    chain.convert(y, Type::f32)));
   }
-  const Causes causes = {chain.widen(x), chain.widen(y), std::abs(scales.a) + std::abs(scales.b)};
-  recipe.round(chain.emit(kernels.scaled_sum_to_odd, scales, Type::f64, causes.x, causes.y),
-               causes);
+  const TrapOperands operands = {chain.widen(x), chain.widen(y),
+                                 std::abs(scales.a) + std::abs(scales.b)};
+  planner.round(chain.emit(kernels.scaled_sum_to_odd, scales, Type::f64, operands.x, operands.y),
+                operands);
 }
 
-void plan_integer(Recipe& recipe, const Arguments& arguments) {
+void plan_integer(OpPlanner& planner, const Arguments& arguments) {
   const auto wrapped = [&](const Scalar& scale) {
     const auto* constant = std::get_if<Constant>(&scale);
     return constant != nullptr
                ? static_cast<uint64_t>(whole_value(*constant).value_or(0))
-               : convert_element(recipe.kernels(), recipe.element_given(scale), Type::u64);
+               : convert_element(planner.kernels(), planner.element_given(scale), Type::u64);
   };
   const ScaledAddOptions& options = arguments.options;
   const uint64_t a = options.a ? wrapped(*options.a) : 1;
   const uint64_t b = wrapped(arguments.b);
-  const Params scales = {.bits = options.form == Form::x_minus_ax_plus_by ? 1 - a : a,
-                         .more_bits = options.form == Form::subtract ? -b : b};
-  const Value x = recipe.input(0);
-  const Value y = recipe.chain().convert(recipe.input(1), x.format);
-  recipe.store(recipe.chain().emit(recipe.kernels().scaled_sum_wrapping[size_of(x.format.type)],
-                                   scales, x.format, x, y));
+  const IntegerScales scales = {.a = options.form == Form::x_minus_ax_plus_by ? 1 - a : a,
+                                .b = options.form == Form::subtract ? -b : b};
+  const Value x = planner.input(0);
+  const Value y = planner.chain().convert(planner.input(1), x.format);
+  planner.store(planner.chain().emit(planner.kernels().scaled_sum_wrapping[size_of(x.format.type)],
+                                     scales, x.format, x, y));
 }
 
 void require_integer_operands(const Tensor& y, const Arguments& arguments) {
@@ -149,13 +153,14 @@ void scaled_add(Steps& steps, const Tensor& x, const Tensor& y, const Scalar& b,
   if (!floats) require_integer_operands(y, arguments);
   require_tolerance(kScaledAdd, options.tolerance);
 
-  Op op = {.name = std::string(kScaledAdd),
-           .shape = x.shape(),
-           .operands = {{"x", x, Access::update}, {"y", y}},
-           .plan = [=](Recipe& recipe) { (floats ? plan_float : plan_integer)(recipe, arguments); },
-           .overflow = options.overflow,
-           .can_trap = floats,
-           .can_round_stochastically = is_narrow_float(x.type())};
+  Op op = {
+      .name = std::string(kScaledAdd),
+      .shape = x.shape(),
+      .operands = {{"x", x, Access::update}, {"y", y}},
+      .plan = [=](OpPlanner& planner) { (floats ? plan_float : plan_integer)(planner, arguments); },
+      .overflow = options.overflow,
+      .can_trap = floats,
+      .can_round_stochastically = is_narrow_float(x.type())};
   arguments.for_each_scale<Tensor>([&](const char* name, const Tensor& scale) {
     op.operands.push_back({name, scale, Access::read, true});
   });

@@ -1,14 +1,14 @@
 // The element-wise ops that move codes without computing new ones.
 
 #include "ops/op.h"
-#include "runtime/recipe.h"
+#include "runtime/op_planner.h"
 
 namespace tilecheck::engine {
 namespace {
 
 // Checks that the inputs broadcast to out.
 Op selecting_op(std::string_view name, std::vector<Operand> operands, const Tensor& out,
-                std::function<void(Recipe&)> plan) {
+                std::function<void(OpPlanner&)> plan) {
   for (const Operand& input : operands) require_broadcasts(name, input.name, input.tensor, out);
   operands.push_back({"out", out, Access::write});
   return {std::string(name), out.shape(), std::move(operands), std::move(plan)};
@@ -24,16 +24,16 @@ void clamp(Steps& steps, const Tensor& x, const Tensor& lo, const Tensor& hi, co
   types.type_as("hi", hi, out);
 
   const bool fixed = is_float(out.type()) && lo.elements() == 1 && hi.elements() == 1;
-  const auto plan = [fixed](Recipe& recipe) {
-    const Value value = recipe.input(0);
-    const Kernels& kernels = recipe.kernels();
-    recipe.store_codes(fixed
-                           ? recipe.chain().emit(kernels.clamp_fixed[value.format.type],
-                                                 {.bits = recipe.element(1).code,
-                                                  .more_bits = recipe.element(2).code},
-                                                 value.format, value)
-                           : recipe.chain().emit(kernels.clamp[value.format.type], {}, value.format,
-                                                 value, recipe.input(1), recipe.input(2)));
+  const auto plan = [fixed](OpPlanner& planner) {
+    const Value value = planner.input(0);
+    const Kernels& kernels = planner.kernels();
+    planner.store_codes(
+        fixed ? planner.chain().emit(
+                    kernels.clamp_fixed[value.format.type],
+                    ClampCodes{.lo = planner.element(1).code, .hi = planner.element(2).code},
+                    value.format, value)
+              : planner.chain().emit(kernels.clamp[value.format.type], {}, value.format, value,
+                                     planner.input(1), planner.input(2)));
   };
   append(steps,
          selecting_op(types.op,
@@ -47,33 +47,33 @@ void select(Steps& steps, const Tensor& x, const Tensor& y, const Tensor& condit
   types.type_as("x", x, out);
   types.type_as("y", y, out);
   types.type("condition", condition, condition.type() == Type::boolean, "bool");
-  const auto plan = [](Recipe& recipe) {
-    recipe.require_same_metadata(0, 3);
-    recipe.require_same_metadata(1, 3);
-    const Format format = recipe.format(3);
-    recipe.store_codes(recipe.chain().emit(recipe.kernels().select[size_of(format.type)], {},
-                                           format, recipe.input(0), recipe.input(1),
-                                           recipe.input(2)));
+  const auto plan = [](OpPlanner& planner) {
+    planner.require_same_metadata(0, 3);
+    planner.require_same_metadata(1, 3);
+    const Format format = planner.format(3);
+    planner.store_codes(planner.chain().emit(planner.kernels().select[size_of(format.type)], {},
+                                             format, planner.input(0), planner.input(1),
+                                             planner.input(2)));
   };
   append(steps, selecting_op(types.op, {{"x", x}, {"y", y}, {"condition", condition}}, out, plan));
 }
 
 void copy(Steps& steps, const Tensor& x, const Tensor& out) {
   Rule{"elementwise.type", "copy"}.type_as("x", x, out);
-  append(steps, selecting_op("copy", {{"x", x}}, out, [](Recipe& recipe) {
-           recipe.require_same_metadata(0, 1);
-           recipe.store_codes(recipe.input(0));
+  append(steps, selecting_op("copy", {{"x", x}}, out, [](OpPlanner& planner) {
+           planner.require_same_metadata(0, 1);
+           planner.store_codes(planner.input(0));
          }));
 }
 
 void fill(Steps& steps, const Tensor& out, Constant value, OwnOverflow overflow) {
   if (!is_float(out.type())) require_whole({"fill.value", "fill"}, "value", value, out.type());
-  Op op = selecting_op("fill", {}, out, [value](Recipe& recipe) {
-    const Format format = recipe.format(0);
+  Op op = selecting_op("fill", {}, out, [value](OpPlanner& planner) {
+    const Format format = planner.format(0);
     const uint64_t code =
-        convert_element(recipe.kernels(), element_of(value), format, recipe.overflow());
-    recipe.store_codes(
-        recipe.chain().emit(recipe.kernels().fill[size_of(format.type)], {.bits = code}, format));
+        convert_element(planner.kernels(), typed_code_of(value), format, planner.overflow());
+    planner.store_codes(
+        planner.chain().emit(planner.kernels().fill[size_of(format.type)], FillCode{code}, format));
   });
   op.overflow = overflow;
   append(steps, std::move(op));

@@ -9,7 +9,10 @@ namespace {
 Format format_of(std::byte metadata) {
   constexpr std::array kTypes = {Type::e5m2fnuz, Type::e5m2, Type::e4m3fnuz, Type::e4m3fn};
   const int bits = std::to_integer<int>(metadata);
-  return {kTypes[bits >> 6], (bits & 31) - (bits & 32)};
+  // The scale is the low bits, in two's complement, and the bits above it choose the type.
+  constexpr int kScaleBits = 6;
+  constexpr int kScaleSign = 1 << (kScaleBits - 1);
+  return {kTypes[bits >> kScaleBits], (bits & (kScaleSign - 1)) - (bits & kScaleSign)};
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include "float_mode.h"
 #include "ops/op.h"
-#include "runtime/recipe.h"
+#include "runtime/op_planner.h"
 
 namespace tilecheck::engine {
 namespace {
@@ -24,26 +24,25 @@ void append_conversion(Steps& steps, const char* name, VarianceKernels Kernels::
   require_arithmetic("elementwise.type", "out", out);
   require_broadcasts(name, "x", x, out);
 
-  const auto plan = [=](Recipe& recipe) {
-    const double value = recipe.as_f32(epsilon);
+  const auto plan = [=](OpPlanner& planner) {
+    const double value = planner.as_f32(epsilon);
     if (!std::isfinite(value)) {
       refuse_run("epsilon.finite", name, "epsilon", "a finite number", describe(value));
     }
-    const Format format = recipe.format(1);
-    const Params params = {.a = value,
-                           .b = least_normal(format),
-                           .bits = static_cast<uint64_t>(record_of(format.type).fraction_bits)};
-    const auto& [in_f64, direct] = recipe.kernels().*conversion;
-    Chain& chain = recipe.chain();
+    const Format format = planner.format(1);
+    const VarianceConversion params = {
+        .epsilon = value, .output = {record_of(format.type).fraction_bits, least_normal(format)}};
+    const auto& [in_f64, direct] = planner.kernels().*conversion;
+    Chain& chain = planner.chain();
     const Type to = format.type;
-    if (recipe.is_plain() && (to == Type::f32 || recipe.overflow() == Overflow::ieee) &&
-        std::abs(value) < 0x1p100 && direct[Type::f32][to] != nullptr) {
-      const Type from = recipe.format(0).type == to ? to : Type::f32;
-      return recipe.store(
-          chain.emit(direct[from][to], params, to, chain.convert(recipe.input(0), from)));
+    if (planner.is_plain() && (to == Type::f32 || planner.overflow() == Overflow::ieee) &&
+        std::abs(value) < kDirectEpsilonLimit && direct[Type::f32][to] != nullptr) {
+      const Type from = planner.format(0).type == to ? to : Type::f32;
+      return planner.store(
+          chain.emit(direct[from][to], params, to, chain.convert(planner.input(0), from)));
     }
-    const Value input = chain.widen(recipe.input(0));
-    recipe.round(chain.emit(in_f64, params, Type::f64, input), {input, input});
+    const Value input = chain.widen(planner.input(0));
+    planner.round(chain.emit(in_f64, params, Type::f64, input), {input, input});
   };
   Op op = {.name = name,
            .shape = out.shape(),

@@ -9,10 +9,10 @@ namespace tilecheck::engine {
 void add_vertex(Steps& steps, const Vertex& vertex) {
   if (!vertex.compute) refuse("vertex.compute", vertex.name, "compute", "a function", "none");
   Op op = {.name = vertex.name, .is_execution = false, .tile = vertex.tile};
-  Footprint written;
+  ByteSet written;
   for (const Field& field : vertex.fields) {
     op.operands.push_back({field.name, field.tensor, field.access, true});
-    if (field.access != Access::read && written.insert(layout_of(field.tensor))) {
+    if (field.access != Access::read && written.insert(address_map_of(field.tensor))) {
       refuse("write.repeated", vertex.name, field.name,
              "written fields that name each element once", "a repeat");
     }

@@ -11,8 +11,8 @@ namespace {
 
 // Copies `count` steps of the first axis, and all of the others, between a stream and a block.
 // Returns the end of the block.
-std::byte* transfer(const Work& work, int stream, std::span<const Axis> axes, int64_t count,
-                    std::byte* memory, std::byte* block, bool gather) {
+std::byte* transfer(const BlockWork& work, int stream, std::span<const StreamAxis> axes,
+                    int64_t count, std::byte* memory, std::byte* block, bool gather) {
   const int64_t stride = axes[0].strides[stream];
   if (axes.size() > 2) {
     for (int64_t i = 0; i < count; ++i) {
@@ -24,13 +24,13 @@ std::byte* transfer(const Work& work, int stream, std::span<const Axis> axes, in
   const int size = work.streams.sizes[stream];
   const int64_t rows = axes.size() == 2 ? count : 1;
   const int64_t columns = axes.size() == 2 ? axes[1].extent : count;
-  const Grid strided = {memory, stride, axes.back().strides[stream]};
-  const Grid dense = {block, columns * size, size};
+  const StridedGrid strided = {memory, stride, axes.back().strides[stream]};
+  const StridedGrid dense = {block, columns * size, size};
   work.kernels.copy_grid[size](gather ? dense : strided, gather ? strided : dense, rows, columns);
   return block + rows * columns * size;
 }
 
-int64_t* list_indices(int stream, std::span<const Axis> axes, int64_t count, int64_t index,
+int64_t* list_indices(int stream, std::span<const StreamAxis> axes, int64_t count, int64_t index,
                       int64_t* block) {
   const int64_t stride = axes[0].strides[stream];
   if (axes.size() == 1) {
@@ -50,7 +50,7 @@ void prefetch(const std::byte* start, int64_t bytes) {
 }
 
 // The streams that are stored without being loaded, and that one stage writes and none reads.
-StreamSet final_outputs(const Work& work) {
+StreamSet final_outputs(const BlockWork& work) {
   StreamSet written = 0;
   StreamSet reused = work.streams.loaded;
   for (const Stage* stage : work.stages) {
@@ -63,7 +63,7 @@ StreamSet final_outputs(const Work& work) {
 
 // Whether the pass is one kernel on dense streams, but for a broadcast operand that it can cycle
 // through: a scalar, an inner vector or an element of an outer one.
-bool has_cycling_operand(const Work& work, const BlockShape& shape) {
+bool has_cycling_operand(const BlockWork& work, const BlockShape& shape) {
   if (work.stages.size() != 1 || !work.stages[0]->allows_period) return false;
   const auto [x, y, z] = work.stages[0]->in;
   return x != y && (shape.repeating & only(y)) != 0 && shape.unit <= shape.steps &&
@@ -72,7 +72,8 @@ bool has_cycling_operand(const Work& work, const BlockShape& shape) {
 
 class Blocks {
  public:
-  Blocks(const Work& work, const BlockShape& shape, std::span<const Axis> axes, const Bases& bases)
+  Blocks(const BlockWork& work, const BlockShape& shape, std::span<const StreamAxis> axes,
+         const Bases& bases)
       : work_(work),
         streams_(work.streams),
         shape_(shape),
@@ -103,17 +104,18 @@ class Blocks {
   }
 
   // The processor cannot foresee a jump to another line.
-  void prefetch_line(const Offsets& at, const Axis& lines) const {
+  void prefetch_line(const Offsets& at, const StreamAxis& lines) const {
     for_each_stream(shape_.dense & streams_.loaded, [&](int s) {
       prefetch(memory(s, at, 0) + kLinesAhead * lines.strides[s],
-               std::min<int64_t>(inner_[0].extent * inner_[0].strides[s], 2048));
+               std::min<int64_t>(inner_[0].extent * inner_[0].strides[s], kPrefetchedLineBytes));
     });
   }
 
   // A short first block lets the others write whole cache lines. Only a long line repays it.
   int64_t steps_to_cache_line(const Offsets& at) const {
     const StreamSet written = streaming_ != 0 ? streaming_ : shape_.dense & streams_.stored;
-    if (written == 0 || (streaming_ == 0 && inner_[0].extent < 16 * shape_.steps)) return 0;
+    if (written == 0 || (streaming_ == 0 && inner_[0].extent < kBlocksInALongLine * shape_.steps))
+      return 0;
     const int s = std::countr_zero(written);
     for (int64_t step = 0; step < std::min<int64_t>({kCacheLine, shape_.steps, inner_[0].extent});
          ++step) {
@@ -150,7 +152,6 @@ class Blocks {
         transfer(work_, s, inner_, count, memory(s, at, first), scratch(s), gather);
       } else if (gather) {
         std::memcpy(scratch(s), memory(s, at, first), n * streams_.sizes[s]);
-
       } else {
         std::memcpy(memory(s, at, first), scratch(s), n * streams_.sizes[s]);
       }
@@ -205,14 +206,19 @@ class Blocks {
     }
   }
 
+  // A short line ends before memory answers, so the prefetch is for one that comes a little later.
   static constexpr int64_t kLinesAhead = 3;
+  // After this much of a line, the processor's own prefetching has caught up.
+  static constexpr int64_t kPrefetchedLineBytes = 2048;
+  // Among this many blocks, the cost of one more is small.
+  static constexpr int64_t kBlocksInALongLine = 16;
 
-  const Work& work_;
+  const BlockWork& work_;
   const Streams& streams_;
   const BlockShape& shape_;
   const Bases& bases_;
-  std::span<const Axis> outer_;
-  std::span<const Axis> inner_;
+  std::span<const StreamAxis> outer_;
+  std::span<const StreamAxis> inner_;
   StreamSet streaming_;
   bool cycles_;
   Slots slots_;
@@ -224,11 +230,11 @@ class Blocks {
 
 }  // namespace
 
-BlockShape::BlockShape(std::span<const Axis> axes, const Streams& streams, const Setting& setting)
+BlockShape::BlockShape(std::span<const StreamAxis> axes, const Streams& streams,
+                       const Setting& setting)
     : axis(axes.size() - 1) {
   const Thresholds& thresholds = setting.thresholds;
   // Short blocks let reading, arithmetic and writing overlap.
-
   const int64_t block = divide_up(thresholds.block_elements, streams.far ? 2 : 1);
   const auto dense_from = [&](size_t first) {
     StreamSet found = 0;
@@ -256,7 +262,7 @@ BlockShape::BlockShape(std::span<const Axis> axes, const Streams& streams, const
   });
 }
 
-void run_blocks(const Work& work, const BlockShape& shape, std::span<const Axis> axes,
+void run_blocks(const BlockWork& work, const BlockShape& shape, std::span<const StreamAxis> axes,
                 const Bases& bases, const Offsets& start) {
   Blocks(work, shape, axes, bases).run(0, start);
 }

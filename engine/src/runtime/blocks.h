@@ -2,14 +2,14 @@
 // where it lies. Any other is gathered into scratch first, and scattered back afterwards.
 #pragma once
 
+#include "runtime/block_work.h"
 #include "runtime/piece.h"
-#include "runtime/work.h"
 
 namespace tilecheck::engine {
 
 // A block is some steps of one axis, with all of the axes inside that one.
 struct BlockShape {
-  BlockShape(std::span<const Axis> axes, const Streams& streams, const Setting& setting);
+  BlockShape(std::span<const StreamAxis> axes, const Streams& streams, const Setting& setting);
 
   size_t axis;
   int64_t row = 1;  // The elements of one step.
@@ -23,7 +23,7 @@ struct BlockShape {
 using Bases = std::array<std::byte*, kMaxStreams>;
 
 // Stream s starts at bases[s] + start[s].
-void run_blocks(const Work& work, const BlockShape& shape, std::span<const Axis> axes,
+void run_blocks(const BlockWork& work, const BlockShape& shape, std::span<const StreamAxis> axes,
                 const Bases& bases, const Offsets& start);
 
 }  // namespace tilecheck::engine

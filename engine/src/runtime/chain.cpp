@@ -19,10 +19,10 @@ bool keeps_codes(Format from, Format to, Overflow overflow) {
 
 }  // namespace
 
-Element element_of(Constant constant) {
+TypedCode typed_code_of(Constant constant) {
   return std::visit(
       []<class T>(T value) {
-        return Element{std::bit_cast<uint64_t>(value), type_of<T>()};
+        return TypedCode{std::bit_cast<uint64_t>(value), type_of<T>()};
       },
       constant.value);
 }
@@ -41,8 +41,10 @@ Value Chain::convert(Value value, Format to, Overflow overflow) {
   Kernel direct = overflow == Overflow::ieee ? kernels_->convert_ieee[from][to.type] : nullptr;
   if (direct == nullptr) direct = kernels_->convert[from][to.type];
   if (direct != nullptr) {
-    return emit(direct, {.from = codec_for(value.format, overflow), .to = codec_for(to, overflow)},
-                to, value);
+    return emit(
+        direct,
+        CastCodecs{.from = codec_for(value.format, overflow), .to = codec_for(to, overflow)}, to,
+        value);
   }
   // Every other way leads through f32 or f64, exactly or rounded to odd.
   if (from == Type::f64) {
@@ -86,7 +88,7 @@ void Chain::assign_registers() {
   }
 }
 
-uint64_t Chain::evaluate(Value result, Element input) {
+uint64_t Chain::evaluate(Value result, TypedCode input) {
   end(result, kResultSlot);
   std::array<std::array<uint64_t, kMaxGranule>, 2 + kRegisters> blocks = {};
   Slots slots = {blocks[0].data()};
@@ -96,7 +98,7 @@ uint64_t Chain::evaluate(Value result, Element input) {
   return blocks[1][0] & ~uint64_t{0} >> (64 - 8 * size_of(result.format.type));
 }
 
-uint64_t convert_element(const Kernels& kernels, Element element, Format to, Overflow overflow) {
+uint64_t convert_element(const Kernels& kernels, TypedCode element, Format to, Overflow overflow) {
   Chain chain(kernels);
   return chain.evaluate(chain.convert({0, element.format}, to, overflow), element);
 }

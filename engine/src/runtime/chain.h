@@ -11,6 +11,8 @@ namespace tilecheck::engine {
 
 // Stages name their arrays by slot: the streams of a pass, then the thread's partial result, then
 // registers, which are blocks of scratch.
+// The limits are fixed so that planning allocates nothing. Fusion stops at kMaxStreams, and the
+// other two have room for the longest plan, which converts, rounds at random and checks for traps.
 inline constexpr int kMaxStreams = 8;
 inline constexpr int kResultSlot = kMaxStreams;
 inline constexpr int kFirstRegister = kResultSlot + 1;
@@ -37,13 +39,13 @@ struct Value {
   Format format = Type::boolean;
 };
 
-// One element.
-struct Element {
+// One element's code, with the format that gives it a value.
+struct TypedCode {
   uint64_t code;
   Format format;
 };
 
-Element element_of(Constant constant);
+TypedCode typed_code_of(Constant constant);
 
 // Never allocates.
 class Chain {
@@ -67,7 +69,7 @@ class Chain {
   void end(Value value, int slot);
 
   // Ends the chain and runs it on one element, which stands in slot 0.
-  uint64_t evaluate(Value result, Element input);
+  uint64_t evaluate(Value result, TypedCode input);
 
  private:
   void assign_registers();
@@ -78,7 +80,7 @@ class Chain {
 };
 
 // The code that `cast` gives.
-uint64_t convert_element(const Kernels& kernels, Element element, Format to,
+uint64_t convert_element(const Kernels& kernels, TypedCode element, Format to,
                          Overflow overflow = Overflow::ieee);
 
 }  // namespace tilecheck::engine

@@ -6,12 +6,12 @@
 #include <vector>
 
 #include "graph/step.h"
-#include "runtime/sweep.h"
+#include "runtime/piece_walker.h"
 
 namespace tilecheck::engine {
 
 // What an executable's nodes share.
-struct Machine {
+struct RunState {
   // Makes sure that `allocate_scratch` gives at least this much.
   void reserve(int shares, int streams, int64_t block_elements, int64_t square_bytes);
   void allocate_scratch();
@@ -30,13 +30,13 @@ class Node {
  public:
   virtual ~Node() = default;
   // Starts in the default floating-point mode.
-  virtual void run(Machine& machine) = 0;
+  virtual void run(RunState& state) = 0;
 };
 
 using Nodes = std::vector<std::unique_ptr<Node>>;
 
-inline void run_all(const Nodes& nodes, Machine& machine) {
-  for (const auto& node : nodes) node->run(machine);
+inline void run_all(const Nodes& nodes, RunState& state) {
+  for (const auto& node : nodes) node->run(state);
 }
 
 std::unique_ptr<Node> make_repeat(uint64_t times, Nodes body);

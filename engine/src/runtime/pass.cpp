@@ -19,7 +19,7 @@ uint64_t random_key(uint64_t seed, uint64_t execution) {
 }
 
 // The bytes that an op's plan depends on.
-class Watch {
+class PlanInputs {
  public:
   void add(const void* address, size_t bytes) {
     if (bytes == 0) return;
@@ -27,8 +27,7 @@ class Watch {
     seen_.resize(seen_.size() + bytes);
   }
 
-  // Whether any has changed since the last look.
-  bool look() {
+  bool changed_since_last_look() {
     bool changed = false;
     std::byte* seen = seen_.data();
     for (const auto place : places_) {
@@ -52,34 +51,34 @@ struct Member {
       const Operand& operand = placed.op->operands[i];
       const Tensor& tensor = operand.tensor;
       if (operand.whole && !operand.is_written()) {
-        watch.add(placed.data[i], tensor.elements() * size_of(tensor.type()));
+        plan_inputs.add(placed.data[i], tensor.elements() * size_of(tensor.type()));
       }
       if (!is_scaled_float(tensor.type())) continue;
       for (const auto& variable : tensor.view().made_from)
-        watch.add(&variable->format, sizeof(Format));
+        plan_inputs.add(&variable->format, sizeof(Format));
     }
   }
 
   PlacedOp placed;
   Chain chain;
-  Watch watch;
+  PlanInputs plan_inputs;
   bool planned = false;
   Streams streams;  // Of the pass, if it ended here.
 };
 
 class Pass final : public Node {
  public:
-  Pass(std::vector<PlacedOp> ops, std::vector<Stream> streams, Machine& machine) {
-    const Setting& setting = machine.setting;
-    const Shape shape = streams[0].layout.shape;
+  Pass(std::vector<PlacedOp> ops, std::vector<Stream> streams, RunState& state) {
+    const Setting& setting = state.setting;
+    const Shape shape = streams[0].address_map.shape;
     Streams all;
     members_.reserve(ops.size());
     for (PlacedOp& op : ops) {
       if (op.mode.traps != 0 || op.mode.stochastic) {
         if (all.indices == 0) {
           all.indices = only(static_cast<int>(streams.size()));
-          streams.push_back(
-              {strided_layout(nullptr, shape, row_major_strides(shape), 0), 8, false});
+          streams.push_back({strided_address_map(nullptr, shape, row_major_strides(shape), 0),
+                             sizeof(int64_t), false});
         }
         op.index_stream = static_cast<int>(streams.size()) - 1;
       }
@@ -87,29 +86,28 @@ class Pass final : public Node {
     }
 
     int64_t bytes = 0;
-    std::array<const Layout*, kMaxStreams> layouts = {};
+    std::array<const AddressMap*, kMaxStreams> address_maps = {};
     for (const Stream& stream : streams) {
-      layouts[all.count] = &stream.layout;
+      address_maps[all.count] = &stream.address_map;
       all.sizes[all.count++] = stream.element_size;
       if (stream.in_memory) bytes += count_of(shape) * stream.element_size;
     }
     all.far = bytes >= setting.thresholds.streaming_bytes;
     for (Member& member : members_) {
       note_uses(member.placed, streams, all);
-
       member.streams = all;
     }
 
     const int shares = setting.shares_for(bytes);
     const int lead = all.stored == 0 ? 0 : std::countr_zero(all.stored);
     const int64_t block = std::min(count_of(shape), setting.thresholds.block_elements);
-    machine.reserve(shares, all.count, block, 0);
-    auto pieces = make_pieces(std::span(layouts).first(all.count), lead);
+    state.reserve(shares, all.count, block, 0);
+    auto pieces = make_pieces(std::span(address_maps).first(all.count), lead);
     for (auto& share : deal(std::move(pieces), shares, lead, setting.target)) {
-      auto& sweeps = sweeps_.emplace_back();
+      auto& walkers = walkers_.emplace_back();
       for (Piece& piece : share) {
-        const Sweep& sweep = sweeps.emplace_back(std::move(piece), all, setting);
-        machine.reserve(shares, all.count, block, sweep.square_bytes());
+        const PieceWalker& walker = walkers.emplace_back(std::move(piece), all, setting);
+        state.reserve(shares, all.count, block, walker.square_bytes());
       }
     }
 
@@ -119,17 +117,17 @@ class Pass final : public Node {
     stages_.reserve(members_.size() * kMaxStages);
   }
 
-  void run(Machine& machine) override {
+  void run(RunState& state) override {
     size_t ready = 0;
-    uint64_t executions = machine.executions;
+    uint64_t executions = state.executions;
     stages_.clear();
     try {
       for (; ready < members_.size(); ++ready) prepare(members_[ready], executions);
     } catch (const RunError&) {
-      if (ready > 0) sweep(machine, members_[ready - 1].streams, executions);
+      if (ready > 0) run_shares(state, members_[ready - 1].streams, executions);
       throw;
     }
-    sweep(machine, members_.back().streams, executions);
+    run_shares(state, members_.back().streams, executions);
 
     const PlacedOp& last = members_.back().placed;
     if (reduction_) reduction_->finish(last.data);
@@ -153,10 +151,10 @@ class Pass final : public Node {
 
   void prepare(Member& member, uint64_t& executions) {
     PlacedOp& placed = member.placed;
-    if (member.watch.look() || !member.planned) {
+    if (member.plan_inputs.changed_since_last_look() || !member.planned) {
       member.planned = false;
-      Recipe recipe(placed, member.chain);
-      placed.op->reduction ? reduction_->plan(recipe) : placed.op->plan(recipe);
+      OpPlanner planner(placed, member.chain);
+      placed.op->reduction ? reduction_->plan(planner) : placed.op->plan(planner);
       member.planned = true;
     }
     if (placed.mode.stochastic) placed.random_key = random_key(placed.mode.seed, executions);
@@ -164,24 +162,24 @@ class Pass final : public Node {
     for (const Stage& stage : member.chain.stages()) stages_.push_back(&stage);
   }
 
-  void sweep(Machine& machine, const Streams& streams, uint64_t executions) {
-    machine.executions = executions;
+  void run_shares(RunState& state, const Streams& streams, uint64_t executions) {
+    state.executions = executions;
     const auto run_share = [&](int share) {
       void* partial_result = nullptr;
       if (reduction_) partial_result = reduction_->start(share);
       if (!traps_.empty()) partial_result = &(traps_[share] = {});
-      const Work work = {machine.setting.kernels, streams, stages_, machine.scratch[share],
-                         partial_result};
-      for (const Sweep& sweep : sweeps_[share]) sweep.run(work);
-      if (streams.far) machine.setting.kernels.end_streaming();
+      const BlockWork work = {state.setting.kernels, streams, stages_, state.scratch[share],
+                              partial_result};
+      for (const PieceWalker& walker : walkers_[share]) walker.run(work);
+      if (streams.far) state.setting.kernels.end_streaming();
     };
-    if (sweeps_.size() == 1) return run_share(0);
-    fork_join(static_cast<int>(sweeps_.size()), std::ref(run_share));
+    if (walkers_.size() == 1) return run_share(0);
+    fork_join(static_cast<int>(walkers_.size()), std::ref(run_share));
   }
 
   std::vector<Member> members_;
   std::vector<const Stage*> stages_;
-  std::vector<std::vector<Sweep>> sweeps_;  // By share.
+  std::vector<std::vector<PieceWalker>> walkers_;  // By share.
   std::unique_ptr<Reduction> reduction_;
   std::vector<FirstTrap> traps_;  // By share.
 };
@@ -189,8 +187,8 @@ class Pass final : public Node {
 }  // namespace
 
 std::unique_ptr<Node> make_pass(std::vector<PlacedOp> ops, std::vector<Stream> streams,
-                                Machine& machine) {
-  return std::make_unique<Pass>(std::move(ops), std::move(streams), machine);
+                                RunState& state) {
+  return std::make_unique<Pass>(std::move(ops), std::move(streams), state);
 }
 
 }  // namespace tilecheck::engine

@@ -11,68 +11,71 @@ namespace tilecheck::engine {
 namespace {
 
 // A rectangle of indices, and the box that holds it in each stream so far.
-struct Cell {
+struct IndexRectangle {
   Regions sides;
   std::array<const Box*, kMaxStreams> boxes;
 };
 
 Interval interval_of(const Side& side) { return {side.origin, side.origin + side.extent}; }
 
-// The axis along which the boxes overlap least.
-size_t best_sweep_axis(const Layout& layout) {
+// Matching boxes along this axis leaves the fewest pairs to test on the others.
+size_t least_overlapping_axis(const AddressMap& address_map) {
   const auto cover = [&](size_t axis) {
     double sum = 0;
-    for (const Box& box : layout.boxes) sum += static_cast<double>(box.sides[axis].extent);
-    return sum / static_cast<double>(layout.shape[axis]);
+    for (const Box& box : address_map.boxes) sum += static_cast<double>(box.sides[axis].extent);
+    return sum / static_cast<double>(address_map.shape[axis]);
   };
   size_t best = 0;
-  for (size_t axis = 1; axis < layout.shape.size(); ++axis) {
+  for (size_t axis = 1; axis < address_map.shape.size(); ++axis) {
     if (cover(axis) < cover(best)) best = axis;
   }
   return best;
 }
 
-void refine(std::vector<Cell>& cells, const Layout& layout, size_t stream) {
-  if (layout.boxes.size() == 1) {
-    for (Cell& cell : cells) cell.boxes[stream] = layout.boxes.data();
+void refine(std::vector<IndexRectangle>& rectangles, const AddressMap& address_map, size_t stream) {
+  if (address_map.boxes.size() == 1) {
+    for (IndexRectangle& rectangle : rectangles) rectangle.boxes[stream] = address_map.boxes.data();
     return;
   }
-  const size_t sweep = best_sweep_axis(layout);
-  Regions of_cells;
+  const size_t along = least_overlapping_axis(address_map);
+  Regions of_rectangles;
   Regions of_boxes;
-  for (const Cell& cell : cells) of_cells.push_back(cell.sides[sweep]);
-  for (const Box& box : layout.boxes) of_boxes.push_back(interval_of(box.sides[sweep]));
+  for (const IndexRectangle& rectangle : rectangles)
+    of_rectangles.push_back(rectangle.sides[along]);
+  for (const Box& box : address_map.boxes) of_boxes.push_back(interval_of(box.sides[along]));
 
-  std::vector<Cell> refined;
-  for_each_meeting(of_cells, of_boxes, [&](size_t i, size_t j) {
-    Cell cell = cells[i];
-    cell.boxes[stream] = &layout.boxes[j];
-    for (size_t axis = 0; axis < cell.sides.size(); ++axis) {
-      const Interval other = interval_of(layout.boxes[j].sides[axis]);
-      Interval& side = cell.sides[axis];
+  std::vector<IndexRectangle> refined;
+  for_each_meeting(of_rectangles, of_boxes, [&](size_t i, size_t j) {
+    IndexRectangle rectangle = rectangles[i];
+    rectangle.boxes[stream] = &address_map.boxes[j];
+    for (size_t axis = 0; axis < rectangle.sides.size(); ++axis) {
+      const Interval other = interval_of(address_map.boxes[j].sides[axis]);
+      Interval& side = rectangle.sides[axis];
       side = {std::max(side.begin, other.begin), std::min(side.end, other.end)};
       if (side.begin >= side.end) return;
     }
-    refined.push_back(std::move(cell));
+    refined.push_back(std::move(rectangle));
   });
-  cells = std::move(refined);
+  rectangles = std::move(refined);
 }
 
 // Adds an axis in its place in the lead's memory order, running forwards. Where the lead is
 // broadcast, the axis goes outermost.
-void add_axis(Piece& piece, Axis axis, int lead) {
+void add_axis(Piece& piece, StreamAxis axis, int lead) {
   if (axis.strides[lead] < 0) {
     advance(piece.start, axis, axis.extent - 1);
     for (int64_t& stride : axis.strides) stride = -stride;
   }
-  const auto rank = [&](const Axis& of) { return static_cast<uint64_t>(of.strides[lead]) - 1; };
-  const auto inner = [&](const Axis& other) { return rank(other) < rank(axis); };
+  const auto rank = [&](const StreamAxis& of) {
+    return static_cast<uint64_t>(of.strides[lead]) - 1;
+  };
+  const auto inner = [&](const StreamAxis& other) { return rank(other) < rank(axis); };
   piece.axes.insert(std::ranges::find_if(piece.axes, inner), axis);
 }
 
-void coalesce(std::vector<Axis>& axes) {
+void coalesce(std::vector<StreamAxis>& axes) {
   for (size_t i = axes.size(); i-- > 1;) {
-    const Axis& inner = axes[i];
+    const StreamAxis& inner = axes[i];
     const auto follows = [&](int64_t outer, int64_t step) { return outer == step * inner.extent; };
     if (!std::ranges::equal(axes[i - 1].strides, inner.strides, follows)) continue;
     axes[i - 1] = {axes[i - 1].extent * inner.extent, inner.strides};
@@ -80,20 +83,20 @@ void coalesce(std::vector<Axis>& axes) {
   }
 }
 
-Piece piece_of(const Cell& cell, size_t streams, int lead) {
+Piece piece_of(const IndexRectangle& rectangle, size_t streams, int lead) {
   Piece piece;
   Offsets sizes = {};
   for (size_t s = 0; s < streams; ++s) {
-    piece.variables[s] = cell.boxes[s]->variable;
+    piece.variables[s] = rectangle.boxes[s]->variable;
     sizes[s] = piece.variables[s] != nullptr ? piece.variables[s]->element_size : 1;
-    piece.start[s] = cell.boxes[s]->offset * sizes[s];
+    piece.start[s] = rectangle.boxes[s]->offset * sizes[s];
   }
-  for (size_t i = 0; i < cell.sides.size(); ++i) {
-    Axis axis = {cell.sides[i].end - cell.sides[i].begin, {}};
+  for (size_t i = 0; i < rectangle.sides.size(); ++i) {
+    StreamAxis axis = {rectangle.sides[i].end - rectangle.sides[i].begin, {}};
     for (size_t s = 0; s < streams; ++s) {
-      const Side& side = cell.boxes[s]->sides[i];
+      const Side& side = rectangle.boxes[s]->sides[i];
       axis.strides[s] = side.stride * sizes[s];
-      piece.start[s] += (cell.sides[i].begin - side.origin) * axis.strides[s];
+      piece.start[s] += (rectangle.sides[i].begin - side.origin) * axis.strides[s];
     }
     if (axis.extent > 1) add_axis(piece, axis, lead);
   }
@@ -104,9 +107,10 @@ Piece piece_of(const Cell& cell, size_t streams, int lead) {
 
 // The outermost axis that is long enough to share evenly, or else the longest.
 size_t axis_to_cut(const Piece& piece, int shares) {
-  auto axis =
-      std::ranges::find_if(piece.axes, [&](const Axis& of) { return of.extent >= 8 * shares; });
-  if (axis == piece.axes.end()) axis = std::ranges::max_element(piece.axes, {}, &Axis::extent);
+  auto axis = std::ranges::find_if(piece.axes,
+                                   [&](const StreamAxis& of) { return of.extent >= 8 * shares; });
+  if (axis == piece.axes.end())
+    axis = std::ranges::max_element(piece.axes, {}, &StreamAxis::extent);
   return axis - piece.axes.begin();
 }
 
@@ -131,19 +135,20 @@ int64_t between_vertices(const Piece& piece, int64_t cut, int lead, const Target
 
 int64_t Piece::elements() const {
   int64_t count = 1;
-  for (const Axis& axis : axes) count *= axis.extent;
+  for (const StreamAxis& axis : axes) count *= axis.extent;
   return count;
 }
 
-std::vector<Piece> make_pieces(std::span<const Layout* const> streams, int lead) {
+std::vector<Piece> make_pieces(std::span<const AddressMap* const> streams, int lead) {
   if (streams[0]->boxes.empty()) return {};
-  std::vector<Cell> cells(1);
-  for (const int64_t extent : streams[0]->shape) cells[0].sides.push_back({0, extent});
-  for (size_t s = 0; s < streams.size(); ++s) refine(cells, *streams[s], s);
+  std::vector<IndexRectangle> rectangles(1);
+  for (const int64_t extent : streams[0]->shape) rectangles[0].sides.push_back({0, extent});
+  for (size_t s = 0; s < streams.size(); ++s) refine(rectangles, *streams[s], s);
 
   std::vector<Piece> pieces;
-  pieces.reserve(cells.size());
-  for (const Cell& cell : cells) pieces.push_back(piece_of(cell, streams.size(), lead));
+  pieces.reserve(rectangles.size());
+  for (const IndexRectangle& rectangle : rectangles)
+    pieces.push_back(piece_of(rectangle, streams.size(), lead));
   return pieces;
 }
 

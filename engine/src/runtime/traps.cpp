@@ -3,19 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
 namespace tilecheck::engine {
 namespace {
 
-// Results from lowest to highest raise nothing.
-struct Range {
-  double lowest;
-  double highest;
-};
-
-Range quiet_range(Format out) {
+QuietRange quiet_range(Format out) {
   if (!is_float(out.type)) {
     // The doubles that truncate into the type.
     const auto lowest = static_cast<double>(lowest_of(out.type));
@@ -23,7 +16,9 @@ Range quiet_range(Format out) {
             std::nextafter(static_cast<double>(highest_of(out.type) + 1), 0.0)};
   }
   const double limit = overflow_limit(out);
-  return {record_of(out.type).has_sign ? -limit : 0.75 * least_normal(out), limit};
+  // e8m0 has no zero. This share of its least value is the tie that still rounds up to that value.
+  constexpr double kTieBelow = 0.75;
+  return {record_of(out.type).has_sign ? -limit : kTieBelow * least_normal(out), limit};
 }
 
 // For a result outside the quiet range.
@@ -36,22 +31,20 @@ uint8_t trap_for(Type out, double result, double operands) {
   return !record.has_sign && result <= 0 ? kTrapInvalid : kTrapOverflow;
 }
 
-// Params::a and b are the quiet range, bits the enabled traps and the output type above them, and
-// more_bits Causes::scalars.
 void flag_traps(const Params& params, Output out, const void* result, const void* x, const void* y,
                 size_t n) {
   auto* flags = static_cast<uint8_t*>(out.array);
   const auto at = [](const void* values, size_t i) {
     return static_cast<const double*>(values)[i];
   };
-  const Range quiet = {params.a, params.b};
+  const TrapCheck check = std::get<TrapCheck>(params);
+  const QuietRange quiet = check.quiet;
   std::fill_n(flags, n, 0);
   for (size_t i = 0; i < n; ++i) {
     if (at(result, i) >= quiet.lowest && at(result, i) <= quiet.highest) continue;
     // Halved, so that a cast's one operand cannot overflow by standing for both.
-    const double operands =
-        std::abs(at(x, i)) / 2 + std::abs(at(y, i)) / 2 + std::bit_cast<double>(params.more_bits);
-    flags[i] = trap_for(static_cast<Type>(params.bits >> 8), at(result, i), operands) & params.bits;
+    const double operands = std::abs(at(x, i)) / 2 + std::abs(at(y, i)) / 2 + check.scalars;
+    flags[i] = trap_for(check.output, at(result, i), operands) & check.enabled;
   }
 }
 
@@ -68,14 +61,13 @@ void keep_first(const Params&, Output out, const void* flags, const void* indice
 
 }  // namespace
 
-void emit_trap_check(Chain& chain, uint8_t enabled, Format out, Value result, const Causes& causes,
-                     Value indices) {
-  const Range quiet = quiet_range(out);
-  const Params params = {.a = quiet.lowest,
-                         .b = quiet.highest,
-                         .bits = enabled | static_cast<uint64_t>(out.type) << 8,
-                         .more_bits = std::bit_cast<uint64_t>(causes.scalars)};
-  const Value flags = chain.emit(flag_traps, params, Type::u8, result, causes.x, causes.y);
+void emit_trap_check(Chain& chain, uint8_t enabled, Format out, Value result,
+                     const TrapOperands& operands, Value indices) {
+  const TrapCheck check = {.quiet = quiet_range(out),
+                           .enabled = enabled,
+                           .output = out.type,
+                           .scalars = operands.scalars};
+  const Value flags = chain.emit(flag_traps, check, Type::u8, result, operands.x, operands.y);
   chain.emit(keep_first, {}, Type::u8, flags, indices);
   chain.redirect(kResultSlot);
 }

@@ -3,7 +3,7 @@
 
 #include <limits>
 
-#include "runtime/recipe.h"
+#include "runtime/op_planner.h"
 
 namespace tilecheck::engine {
 
@@ -14,8 +14,8 @@ struct FirstTrap {
 };
 
 // Adds stages that keep a FirstTrap up to date. `result` is about to be converted to `out`.
-void emit_trap_check(Chain& chain, uint8_t enabled, Format out, Value result, const Causes& causes,
-                     Value indices);
+void emit_trap_check(Chain& chain, uint8_t enabled, Format out, Value result,
+                     const TrapOperands& operands, Value indices);
 
 [[noreturn]] void raise_trap(const Op& op, const FirstTrap& trap);
 

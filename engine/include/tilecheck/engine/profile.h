@@ -15,7 +15,7 @@ struct VertexProfile {
   // worker's list of regions.
   int64_t vertices_1d = 0;
   int64_t vertices_2d = 0;
-  // Ops with the same number are fused, and sweep memory together.
+  // Ops with the same number are fused, and go through memory together.
   int pass = 0;
 };
 

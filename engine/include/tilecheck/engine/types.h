@@ -20,7 +20,7 @@ enum class Type : uint8_t {
   e2m1, e2m3, e3m2, e8m0,
 };
 // clang-format on
-inline constexpr int kTypeCount = static_cast<int>(Type::e8m0) + 1;
+inline constexpr int kTypeCount = 21;
 
 // The type's name in docs/semantics.md, such as "bf16".
 std::string_view name_of(Type type);

@@ -5,17 +5,17 @@
 
 namespace tilecheck::engine {
 
-class Sweep {
+class PieceWalker {
  public:
   // The setting must outlive it.
-  Sweep(Piece piece, const Streams& streams, const Setting& setting);
+  PieceWalker(Piece piece, const Streams& streams, const Setting& setting);
 
   // What it needs of Scratch::squares.
   int64_t square_bytes() const { return square_bytes_; }
-  void run(const Work& work) const;
+  void run(const BlockWork& work) const;
 
  private:
-  void run_squares(const Work& work, size_t axis, Offsets at) const;
+  void run_squares(const BlockWork& work, size_t axis, Offsets at) const;
 
   const Setting& setting_;
   Piece piece_;

@@ -11,7 +11,7 @@
 namespace tilecheck::engine {
 
 struct Variable;
-struct Layout;
+struct AddressMap;
 
 // Leaves room to count bytes in 64 bits.
 inline constexpr int64_t kMaxElements = int64_t{1} << 56;
@@ -35,14 +35,14 @@ struct Box {
   std::vector<Side> sides;
   // In the source, of the element at the origins.
   int64_t offset;
-  // The source is a variable, or else another layout taken in row-major order. Only a reshape that
-  // strides cannot express makes the second kind.
+  // The source is a variable, or else another address map taken in row-major order. Only a reshape
+  // that strides cannot express makes the second kind.
   Variable* variable;
-  std::shared_ptr<const Layout> nested;
+  std::shared_ptr<const AddressMap> nested;
 };
 
 // Boxes that cover a shape, each index once. The operations trust their arguments.
-struct Layout {
+struct AddressMap {
   int64_t elements() const { return count_of(shape); }
   // Whether no box is nested.
   bool is_strided() const;
@@ -50,26 +50,27 @@ struct Layout {
   bool is_row_major() const;
   // Whether it is a row-major run of one variable, or empty.
   bool is_dense() const { return boxes.empty() || (is_strided() && is_row_major()); }
-  // The layout that this is just a reshape of, if it is nested in that way.
-  const Layout* reshape_source() const;
-  // Where a dense layout, or any with one element, starts.
+  // The address map that this is just a reshape of, if it is nested in that way.
+  const AddressMap* reshape_source() const;
+  // Where a dense address map, or any with one element, starts.
   std::byte* data() const;
 
-  Layout slice(size_t axis, int64_t begin, int64_t end, int64_t step) const;
-  Layout reshape(const Shape& to) const;
-  Layout permute(const std::vector<int64_t>& axes) const;
-  Layout reverse(size_t axis) const;
-  Layout broadcast(const Shape& to) const;
-  void extend(size_t axis, const Layout& more);
+  AddressMap slice(size_t axis, int64_t begin, int64_t end, int64_t step) const;
+  AddressMap reshape(const Shape& to) const;
+  AddressMap permute(const std::vector<int64_t>& axes) const;
+  AddressMap reverse(size_t axis) const;
+  AddressMap broadcast(const Shape& to) const;
+  void extend(size_t axis, const AddressMap& more);
 
   Shape shape;
   std::vector<Box> boxes;
 };
 
-Layout strided_layout(Variable* variable, const Shape& shape, const Shape& strides, int64_t offset);
+AddressMap strided_address_map(Variable* variable, const Shape& shape, const Shape& strides,
+                               int64_t offset);
 
 // Evenly spaced elements of a variable, which follow each other in a view.
-struct Run {
+struct StridedRun {
   Variable* variable;
   int64_t offset;
   int64_t stride;
@@ -79,23 +80,24 @@ struct Run {
 // Finds elements by row-major index, quickly if it is asked in order.
 class Cursor {
  public:
-  explicit Cursor(const Layout& layout) : layout_(layout), index_(layout.shape.size()) {}
+  explicit Cursor(const AddressMap& address_map)
+      : address_map_(address_map), index_(address_map.shape.size()) {}
   // The run that starts at `position`.
-  Run run_at(int64_t position);
+  StridedRun run_at(int64_t position);
 
  private:
-  const Layout& layout_;
+  const AddressMap& address_map_;
   Shape index_;
   size_t box_ = 0;
   std::unique_ptr<Cursor> nested_;
 };
 
-// Calls visit(position, run) for runs that cover the layout, in row-major order.
+// Calls visit(position, run) for runs that cover the address map, in row-major order.
 template <class Visit>
-void for_each_run(const Layout& layout, Visit visit) {
-  Cursor cursor(layout);
-  for (int64_t position = 0, end = layout.elements(); position < end;) {
-    const Run run = cursor.run_at(position);
+void for_each_run(const AddressMap& address_map, Visit visit) {
+  Cursor cursor(address_map);
+  for (int64_t position = 0, end = address_map.elements(); position < end;) {
+    const StridedRun run = cursor.run_at(position);
     visit(position, run);
     position += run.count;
   }

@@ -1,4 +1,4 @@
-#include "graph/layout.h"
+#include "graph/address_map.h"
 
 #include <algorithm>
 #include <optional>
@@ -99,43 +99,43 @@ Shape row_major_strides(const Shape& shape) {
   return strides;
 }
 
-Layout strided_layout(Variable* variable, const Shape& shape, const Shape& strides,
-                      int64_t offset) {
-  Layout layout = {shape, {}};
-  if (layout.elements() == 0) return layout;
-  Box& box = layout.boxes.emplace_back(Box{{}, offset, variable, nullptr});
+AddressMap strided_address_map(Variable* variable, const Shape& shape, const Shape& strides,
+                               int64_t offset) {
+  AddressMap address_map = {shape, {}};
+  if (address_map.elements() == 0) return address_map;
+  Box& box = address_map.boxes.emplace_back(Box{{}, offset, variable, nullptr});
   for (size_t axis = 0; axis < shape.size(); ++axis) {
     box.sides.push_back(make_side(0, shape[axis], strides[axis]));
   }
-  return layout;
+  return address_map;
 }
 
-bool Layout::is_strided() const {
+bool AddressMap::is_strided() const {
   return std::ranges::none_of(boxes, [](const Box& box) { return box.nested != nullptr; });
 }
 
-bool Layout::is_row_major() const {
+bool AddressMap::is_row_major() const {
   if (boxes.size() != 1) return false;
   const auto merged = merge_sides(boxes[0].sides, shape);
   return merged && (merged->extent == 1 || merged->stride == 1);
 }
 
-const Layout* Layout::reshape_source() const {
+const AddressMap* AddressMap::reshape_source() const {
   if (!is_row_major() || !boxes[0].nested) return nullptr;
   return boxes[0].nested->elements() == elements() ? boxes[0].nested.get() : nullptr;
 }
 
-std::byte* Layout::data() const {
+std::byte* AddressMap::data() const {
   if (boxes.empty()) return nullptr;
-  const Run first = Cursor(*this).run_at(0);
+  const StridedRun first = Cursor(*this).run_at(0);
   return first.variable->address(first.offset);
 }
 
-Layout Layout::slice(size_t axis, int64_t begin, int64_t end, int64_t step) const {
+AddressMap AddressMap::slice(size_t axis, int64_t begin, int64_t end, int64_t step) const {
   const auto taken_below = [&](int64_t index) {
     return divide_up(std::clamp(index, begin, end) - begin, step);
   };
-  Layout result = {shape, {}};
+  AddressMap result = {shape, {}};
   result.shape[axis] = taken_below(end);
   for (const Box& box : boxes) {
     const Side side = box.sides[axis];
@@ -149,14 +149,14 @@ Layout Layout::slice(size_t axis, int64_t begin, int64_t end, int64_t step) cons
   return result;
 }
 
-Layout Layout::reshape(const Shape& to) const {
-  if (const Layout* source = reshape_source()) return source->reshape(to);
-  Layout result = {to, {}};
+AddressMap AddressMap::reshape(const Shape& to) const {
+  if (const AddressMap* source = reshape_source()) return source->reshape(to);
+  AddressMap result = {to, {}};
   for (const Box& box : boxes) {
     auto reshaped = reshape_box(box, shape, to);
     if (!reshaped) {
-      result = strided_layout(nullptr, to, row_major_strides(to), 0);
-      result.boxes[0].nested = std::make_shared<Layout>(*this);
+      result = strided_address_map(nullptr, to, row_major_strides(to), 0);
+      result.boxes[0].nested = std::make_shared<AddressMap>(*this);
       break;
     }
     result.boxes.push_back(*std::move(reshaped));
@@ -164,8 +164,8 @@ Layout Layout::reshape(const Shape& to) const {
   return result;
 }
 
-Layout Layout::permute(const std::vector<int64_t>& axes) const {
-  Layout result = *this;
+AddressMap AddressMap::permute(const std::vector<int64_t>& axes) const {
+  AddressMap result = *this;
   for (size_t axis = 0; axis < axes.size(); ++axis) {
     result.shape[axis] = shape[axes[axis]];
     for (size_t i = 0; i < boxes.size(); ++i) {
@@ -175,8 +175,8 @@ Layout Layout::permute(const std::vector<int64_t>& axes) const {
   return result;
 }
 
-Layout Layout::reverse(size_t axis) const {
-  Layout result = *this;
+AddressMap AddressMap::reverse(size_t axis) const {
+  AddressMap result = *this;
   for (Box& box : result.boxes) {
     Side& side = box.sides[axis];
     box.offset += (side.extent - 1) * side.stride;
@@ -186,9 +186,9 @@ Layout Layout::reverse(size_t axis) const {
   return result;
 }
 
-Layout Layout::broadcast(const Shape& to) const {
+AddressMap AddressMap::broadcast(const Shape& to) const {
   if (count_of(to) == 0) return {to, {}};
-  Layout result = {to, boxes};
+  AddressMap result = {to, boxes};
   const size_t added = to.size() - shape.size();
   for (Box& box : result.boxes) {
     box.sides.insert(box.sides.begin(), added, Side{});
@@ -199,22 +199,22 @@ Layout Layout::broadcast(const Shape& to) const {
   return result;
 }
 
-void Layout::extend(size_t axis, const Layout& more) {
+void AddressMap::extend(size_t axis, const AddressMap& more) {
   for (const Box& box : more.boxes) boxes.emplace_back(box).sides[axis].origin += shape[axis];
   shape[axis] += more.shape[axis];
 }
 
-Run Cursor::run_at(int64_t position) {
-  for (size_t axis = index_.size(); axis-- > 0; position /= layout_.shape[axis]) {
-    index_[axis] = position % layout_.shape[axis];
+StridedRun Cursor::run_at(int64_t position) {
+  for (size_t axis = index_.size(); axis-- > 0; position /= address_map_.shape[axis]) {
+    index_[axis] = position % address_map_.shape[axis];
   }
-  while (!contains(layout_.boxes[box_], index_)) box_ = (box_ + 1) % layout_.boxes.size();
+  while (!contains(address_map_.boxes[box_], index_)) box_ = (box_ + 1) % address_map_.boxes.size();
 
-  const Box& box = layout_.boxes[box_];
-  Run run = {box.variable, box.offset, 1, 1};
+  const Box& box = address_map_.boxes[box_];
+  StridedRun run = {box.variable, box.offset, 1, 1};
   int64_t done = 0;  // The elements of the run's axes that lie before the position.
   bool growing = true;
-  for (size_t axis = index_.size(), inner = 1; axis-- > 0; inner *= layout_.shape[axis]) {
+  for (size_t axis = index_.size(), inner = 1; axis-- > 0; inner *= address_map_.shape[axis]) {
     const Side& side = box.sides[axis];
     const int64_t along = index_[axis] - side.origin;
     run.offset += along * side.stride;
@@ -229,10 +229,10 @@ Run Cursor::run_at(int64_t position) {
   run.count -= done;
   if (!box.nested) return run;
 
-  if (!nested_ || &nested_->layout_ != box.nested.get()) {
+  if (!nested_ || &nested_->address_map_ != box.nested.get()) {
     nested_ = std::make_unique<Cursor>(*box.nested);
   }
-  Run source = nested_->run_at(run.offset);
+  StridedRun source = nested_->run_at(run.offset);
   source.count = run.stride == 1 ? std::min(source.count, run.count) : 1;
   return source;
 }

@@ -21,17 +21,17 @@ struct PlacedOp {
 };
 
 // The operands of a result, for telling which trap it raises.
-struct Causes {
+struct TrapOperands {
   Value x;  // In the result's type.
   Value y;
   // The sum of the magnitudes of any scalar operands, so finite or NaN just when they are.
   double scalars = 0;
 };
 
-class Recipe {
+class OpPlanner {
  public:
   // Throws RunError if the variables of an operand disagree in metadata.
-  Recipe(const PlacedOp& placed, Chain& chain);
+  OpPlanner(const PlacedOp& placed, Chain& chain);
 
   Chain& chain() const { return chain_; }
   const Kernels& kernels() const { return chain_.kernels(); }
@@ -44,16 +44,16 @@ class Recipe {
 
   Value input(size_t operand) const { return {placed_.streams[operand], format(operand)}; }
   const std::byte* data(size_t operand) const { return placed_.data[operand]; }
-  Element element(size_t operand) const;
+  TypedCode element(size_t operand) const;
   // A constant, or the whole operand that is this tensor.
-  Element element_given(const Scalar& scalar) const;
+  TypedCode element_given(const Scalar& scalar) const;
   float as_f32(const Scalar& scalar) const;
 
   // These end the chain. The first converts the value to the output's format.
   void store(Value value);
   void store_codes(Value value);
-  // `result` rounds as the exact one would. Unless the recipe is plain, it is an f64.
-  void round(Value result, const Causes& causes);
+  // `result` rounds as the exact one would. Unless the op is plain, it is an f64.
+  void round(Value result, const TrapOperands& operands);
 
  private:
   const PlacedOp& placed_;

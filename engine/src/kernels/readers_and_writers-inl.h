@@ -1,10 +1,10 @@
 // Readers widen elements to f32 exactly, and writers round f32 to elements. A kernel is a formula
 // between them. It is included once for each target.
-#if defined(TILECHECK_ELEMENTS_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef TILECHECK_ELEMENTS_INL_H
-#undef TILECHECK_ELEMENTS_INL_H
+#if defined(TILECHECK_READERS_AND_WRITERS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef TILECHECK_READERS_AND_WRITERS_INL_H
+#undef TILECHECK_READERS_AND_WRITERS_INL_H
 #else
-#define TILECHECK_ELEMENTS_INL_H
+#define TILECHECK_READERS_AND_WRITERS_INL_H
 #endif
 
 #include "kernels/kernels.h"
@@ -20,9 +20,20 @@ namespace tilecheck::engine::HWY_NAMESPACE {
 //   Ints differ(low, high)            Not zero if the two are stored differently. NaN may go either
 //                                     way.
 
+// These describe the bits of an f32.
+inline constexpr int kF32FractionBits = 23;
 inline constexpr int32_t kMagnitudeMask = 0x7fffffff;
 inline constexpr int32_t kExponentMask = 0x7f800000;
-inline constexpr int32_t kExponentOne = 1 << 23;
+inline constexpr int32_t kExponentOne = 1 << kF32FractionBits;
+inline constexpr int32_t kQuietNan = 0x7fc00000;
+
+// These describe the codes of the 16-bit floats.
+inline constexpr int kF16FractionBits = 10;
+inline constexpr int16_t kShortMagnitudeMask = 0x7fff;
+inline constexpr int16_t kF16Infinity = 0x7c00;
+inline constexpr int16_t kBf16Infinity = 0x7f80;
+// Half the last place of a bf16, in last places of the f32 whose upper half it is.
+inline constexpr int32_t kHalfBf16Place = 0x8000;
 
 HWY_INLINE size_t granule() { return 4 * hn::Lanes(kFloats); }
 HWY_INLINE size_t start_of(size_t i, size_t k) { return i + k * hn::Lanes(kFloats); }
@@ -81,7 +92,7 @@ struct Bool : Stateless<uint8_t> {
 // Rounds the bits of an f32 that is not NaN to nearest even in their upper half.
 HWY_INLINE Ints round_upper_half(Ints bits) {
   const Ints last_kept = hn::And(hn::ShiftRight<16>(bits), ints(1));
-  return hn::Add(hn::Add(bits, ints(0x7fff)), last_kept);
+  return hn::Add(hn::Add(bits, ints(kHalfBf16Place - 1)), last_kept);
 }
 
 // Gives codes without a sign the signs of other lanes.
@@ -236,7 +247,7 @@ struct IeeeBf16 : Stateless<uint16_t> {
     return hn::Xor(round(low), round(high));
   }
   static HWY_INLINE Floats without_payload(Floats v) {
-    return hn::IfThenElse(hn::IsNaN(v), as_floats(ints(0x7fc00000)), v);
+    return hn::IfThenElse(hn::IsNaN(v), as_floats(ints(kQuietNan)), v);
   }
   static HWY_INLINE void store(Output array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
     if (HWY_UNLIKELY(any(kFloats, hn::IsNaN(hn::Add(hn::Add(v0, v1), hn::Add(v2, v3)))))) {
@@ -268,7 +279,7 @@ struct AllBf16 : Stateless<uint16_t> {
   template <bool kMayTie = true>
   static HWY_INLINE void store(Output array, size_t i, Floats v0, Floats v1, Floats v2, Floats v3) {
     const auto round = [](Floats v) TILECHECK_INLINED {
-      return kMayTie ? round_upper_half(bits_of(v)) : hn::Add(bits_of(v), ints(0x8000));
+      return kMayTie ? round_upper_half(bits_of(v)) : hn::Add(bits_of(v), ints(kHalfBf16Place));
     };
     store_at(kCodes, array, i, upper_halves(round(v0), round(v1)));
     store_at(kCodes, array, start_of(i, 2), upper_halves(round(v2), round(v3)));
@@ -311,11 +322,12 @@ struct E8m0 {
   HWY_INLINE Floats load(const void* array, size_t i, size_t k) const {
     const Ints code = load_extended<uint8_t>(kInts, array, start_of(i, k));
     const Ints nan = hn::VecFromMask(kInts, hn::Eq(code, ints(codec.nan)));
-    return as_floats(hn::Or(hn::Max(hn::ShiftLeft<23>(code), ints(kLeast)), nan));
+    return as_floats(hn::Or(hn::Max(hn::ShiftLeft<kF32FractionBits>(code), ints(kLeast)), nan));
   }
   HWY_INLINE Ints round(Floats v) const {
     const Ints magnitude = magnitude_of(v);
-    Ints code = hn::ShiftRight<23>(hn::Add(hn::Min(magnitude, ints(kExponentMask)), ints(kLeast)));
+    Ints code = hn::ShiftRight<kF32FractionBits>(
+        hn::Add(hn::Min(magnitude, ints(kExponentMask)), ints(kLeast)));
     const auto choose = [&](auto mask, int32_t chosen)
                             TILECHECK_INLINED { code = hn::IfThenElse(mask, ints(chosen), code); };
     choose(hn::Lt(magnitude, ints(kLeast / 2 * 3)), 0);

@@ -1,4 +1,4 @@
-#include "runtime/recipe.h"
+#include "runtime/op_planner.h"
 
 #include <bit>
 #include <cstring>
@@ -8,7 +8,7 @@
 
 namespace tilecheck::engine {
 
-Recipe::Recipe(const PlacedOp& placed, Chain& chain) : placed_(placed), chain_(chain) {
+OpPlanner::OpPlanner(const PlacedOp& placed, Chain& chain) : placed_(placed), chain_(chain) {
   chain.clear();
   for (size_t i = 0; i < placed.op->operands.size(); ++i) {
     format(i);
@@ -16,54 +16,58 @@ Recipe::Recipe(const PlacedOp& placed, Chain& chain) : placed_(placed), chain_(c
   }
 }
 
-Format Recipe::format(size_t operand) const {
+Format OpPlanner::format(size_t operand) const {
   const Op& op = *placed_.op;
   const Tensor& tensor = op.operands[operand].tensor;
   return op.is_execution ? current_format(tensor, op.name, op.operands[operand].name)
                          : tensor.declared_format();
 }
 
-void Recipe::require_same_metadata(size_t operand, size_t model) const {
+void OpPlanner::require_same_metadata(size_t operand, size_t model) const {
   if (format(operand) == format(model)) return;
   refuse_run("operand.metadata", placed_.op->name, placed_.op->operands[operand].name,
              describe(format(model)), describe(format(operand)));
 }
 
-Element Recipe::element(size_t operand) const {
-  Element element = {0, format(operand)};
+TypedCode OpPlanner::element(size_t operand) const {
+  TypedCode element = {0, format(operand)};
   std::memcpy(&element.code, data(operand), size_of(element.format.type));
   return element;
 }
 
-Element Recipe::element_given(const Scalar& scalar) const {
-  if (const auto* constant = std::get_if<Constant>(&scalar)) return element_of(*constant);
+TypedCode OpPlanner::element_given(const Scalar& scalar) const {
+  if (const auto* constant = std::get_if<Constant>(&scalar)) return typed_code_of(*constant);
   const auto& operands = placed_.op->operands;
   size_t i = 0;
   while (!operands[i].whole || &operands[i].tensor.view() != &std::get<Tensor>(scalar).view()) ++i;
   return element(i);
 }
 
-float Recipe::as_f32(const Scalar& scalar) const {
+float OpPlanner::as_f32(const Scalar& scalar) const {
   return std::bit_cast<float>(
       static_cast<uint32_t>(convert_element(kernels(), element_given(scalar), Type::f32)));
 }
 
-void Recipe::store(Value value) { store_codes(chain_.convert(value, format(output_), overflow())); }
+void OpPlanner::store(Value value) {
+  store_codes(chain_.convert(value, format(output_), overflow()));
+}
 
-void Recipe::store_codes(Value value) { chain_.end(value, placed_.streams[output_]); }
+void OpPlanner::store_codes(Value value) { chain_.end(value, placed_.streams[output_]); }
 
-void Recipe::round(Value result, const Causes& causes) {
+void OpPlanner::round(Value result, const TrapOperands& operands) {
   const Format out = format(output_);
   const Value indices = {placed_.index_stream, Type::u64};
   if (placed_.mode.stochastic) {
     const TypeRecord& record = record_of(out.type);
-    const Params grid = {.a = record.has_sign ? least_normal(out) : 0x1p-400,
-                         .bits = static_cast<uint64_t>(record.fraction_bits),
-                         .table = &placed_.random_key};
-    result = chain_.emit(kernels().round_stochastically, grid, Type::f64, result, indices);
+    // Stochastic rounding gives e8m0's exponents no lower end. This is below all that it moves.
+    constexpr double kNoLowerEnd = 0x1p-400;
+    const StochasticRounding rounding = {
+        .onto = {record.fraction_bits, record.has_sign ? least_normal(out) : kNoLowerEnd},
+        .key = &placed_.random_key};
+    result = chain_.emit(kernels().round_stochastically, rounding, Type::f64, result, indices);
   }
   if (placed_.mode.traps != 0)
-    emit_trap_check(chain_, placed_.mode.traps, out, result, causes, indices);
+    emit_trap_check(chain_, placed_.mode.traps, out, result, operands, indices);
   store(result);
 }
 

@@ -1,4 +1,4 @@
-#include "runtime/sweep.h"
+#include "runtime/piece_walker.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -9,25 +9,30 @@
 namespace tilecheck::engine {
 namespace {
 
-// Long rows are padded, so that they do not all fall in a few sets of the cache.
+// Rows this long are padded to an odd number of cache lines, so that they do not all fall in a few
+// sets of the cache.
+constexpr int64_t kLongRowBytes = 1024;
+// Narrower rows would leave the transposing kernel too little to fill its squares of bytes.
+constexpr int64_t kLeastTransposedColumns = 16;
+
 int64_t pitch_of(int64_t columns, int size) {
-  return columns * size < 1024 ? columns * size
-                               : round_up(columns * size, 2 * kCacheLine) + kCacheLine;
+  return columns * size < kLongRowBytes ? columns * size
+                                        : round_up(columns * size, 2 * kCacheLine) + kCacheLine;
 }
 
 }  // namespace
 
-Sweep::Sweep(Piece piece, const Streams& streams, const Setting& setting)
+PieceWalker::PieceWalker(Piece piece, const Streams& streams, const Setting& setting)
     : setting_(setting), piece_(std::move(piece)), blocks_(piece_.axes, streams, setting) {
   for_each_stream(streams.loaded | streams.stored,
                   [&](int s) { bases_[s] = piece_.variables[s]->data; });
 
   auto& axes = piece_.axes;
   const int64_t side = setting.thresholds.transpose_elements;
-  if (axes.back().extent < std::min<int64_t>(side, 16)) return;
+  if (axes.back().extent < std::min<int64_t>(side, kLeastTransposedColumns)) return;
   auto across = axes.end();
   for_each_stream(streams.loaded & ~streams.stored, [&](int s) {
-    const auto closest = std::ranges::min_element(axes, {}, [&](const Axis& axis) {
+    const auto closest = std::ranges::min_element(axes, {}, [&](const StreamAxis& axis) {
       return static_cast<uint64_t>(std::abs(axis.strides[s])) - 1;
     });
     if (axes.back().strides[s] == 0 || closest + 1 == axes.end()) return;
@@ -46,22 +51,23 @@ Sweep::Sweep(Piece piece, const Streams& streams, const Setting& setting)
   });
 }
 
-void Sweep::run(const Work& work) const {
+void PieceWalker::run(const BlockWork& work) const {
   if (transposed_ != 0) return run_squares(work, 0, piece_.start);
   run_blocks(work, blocks_, piece_.axes, bases_, piece_.start);
 }
 
-void Sweep::run_squares(const Work& work, size_t axis, Offsets at) const {
-  const Axis& down = piece_.axes[axis];
+void PieceWalker::run_squares(const BlockWork& work, size_t axis, Offsets at) const {
+  const StreamAxis& down = piece_.axes[axis];
   if (axis + 2 < piece_.axes.size()) {
     for (int64_t i = 0; i < down.extent; ++i, advance(at, down, 1)) run_squares(work, axis + 1, at);
     return;
   }
-  const Axis& along = piece_.axes.back();
+  const StreamAxis& along = piece_.axes.back();
   for (int64_t row = 0; row < down.extent; row += square_rows_) {
     for (int64_t column = 0; column < along.extent; column += square_columns_) {
-      std::array square = {Axis{std::min(square_rows_, down.extent - row), down.strides},
-                           Axis{std::min(square_columns_, along.extent - column), along.strides}};
+      std::array square = {
+          StreamAxis{std::min(square_rows_, down.extent - row), down.strides},
+          StreamAxis{std::min(square_columns_, along.extent - column), along.strides}};
       Bases bases = bases_;
       Offsets start = at;
       advance(start, down, row);
@@ -70,7 +76,7 @@ void Sweep::run_squares(const Work& work, size_t axis, Offsets at) const {
       std::byte* scratch = work.scratch.squares;
       for_each_stream(transposed_, [&](int s) {
         const int size = work.streams.sizes[s];
-        const Grid upright = {scratch, pitch_of(square_columns_, size), size};
+        const StridedGrid upright = {scratch, pitch_of(square_columns_, size), size};
         work.kernels.copy_grid[size](upright,
                                      {bases[s] + start[s], down.strides[s], along.strides[s]},
                                      square[0].extent, square[1].extent);

@@ -37,7 +37,7 @@ struct Scratch {
   std::byte* squares = nullptr;
 };
 
-struct Work {
+struct BlockWork {
   const Kernels& kernels;
   const Streams& streams;
   std::span<const Stage* const> stages;
