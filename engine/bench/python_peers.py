@@ -1,7 +1,8 @@
 """Times one Python peer on the table's cells, and prints the timings as JSON.
 
 Each peer and thread count has a process of its own, so that no idle thread pool spins beside
-another. A peer gets aligned, preallocated outputs, and the fastest of its ways counts.
+another. The fastest of a peer's ways counts. Outputs are aligned and preallocated, except those of
+the histograms and of NumPy's select, which take no output.
 """
 
 from __future__ import annotations

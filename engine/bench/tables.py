@@ -14,9 +14,19 @@ def markdown(header: list[str], rows: Iterable[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
 
 
+def size_of(elements: int) -> str:
+    return f"{elements >> 20}M" if elements >> 20 else f"{elements >> 10}K"
+
+
 def title_of(column: Column) -> str:
+    """The short form, for the chart's legend."""
     elements, threads = column
-    return f"{elements >> 20}M, {threads}" if elements >> 20 else f"{elements >> 10}K, {threads}"
+    return f"{size_of(elements)}, {threads}"
+
+
+def heading_of(column: Column) -> str:
+    elements, threads = column
+    return f"{size_of(elements)} elements, {threads} thread{'s' if threads > 1 else ''}"
 
 
 def columns_of(cells: list[Cell]) -> list[Column]:
@@ -29,19 +39,17 @@ def grid(cells: list[Cell], text: Callable[[Cell], str], *footer: list[str]) -> 
     for cell in cells:
         rows.setdefault(cell.op, {})[cell.elements, cell.threads] = text(cell)
     body = [[f"`{op}`", *(row.get(column, "") for column in columns)] for op, row in rows.items()]
-    return markdown(["Elements, threads", *map(title_of, columns)], [*body, *footer])
+    return markdown(["Op", *map(heading_of, columns)], [*body, *footer])
 
 
 def rate_and_limit(cell: Cell) -> str:
-    share = f" ({cell.engine / cell.limit:.0%})" if cell.limit else ""
+    share = f" ({cell.engine / cell.limit:.0%} of limit)" if cell.limit else ""
     return f"{cell.engine / 1e9:.3g}{share}"
 
 
-def with_ratio(cell: Cell) -> str:
-    if not cell.peers:
-        return rate_and_limit(cell)
+def ratio_and_peer(cell: Cell) -> str:
     fastest = max(cell.peers, key=lambda peer: cell.rates[peer])
-    return f"**{cell.ratio:.2f}** {fastest[0]}, {rate_and_limit(cell)}"
+    return f"{cell.ratio:.2f} ({fastest})"
 
 
 def compared(cells: list[Cell]) -> list[Cell]:
@@ -58,19 +66,19 @@ def peer_table(cells: list[Cell]) -> str:
         return [f"{name}: {mean(None)}", *map(mean, columns_of(cells))]
 
     plain = [cell for cell in compared(cells) if not cell.op.startswith("histogram")]
-    return (
-        "The engine's rate over the fastest peer's, that peer's initial, the engine's\n"
-        "G elements/s, and its share of the streaming limit.\n\n"
-    ) + grid(
-        cells,
-        with_ratio,
+    ratios = grid(
+        [cell for cell in cells if cell.peers],
+        ratio_and_peer,
         means("Geometric mean", compared(cells)),
         means("Without histograms", plain),
     )
+    caption = "The engine's speed divided by that of the fastest peer, which is named."
+    return f"{caption}\n\n{ratios}\n\n{ops_table(cells)}"
 
 
 def ops_table(cells: list[Cell]) -> str:
-    return "G elements/s, and the share of the streaming limit.\n\n" + grid(cells, rate_and_limit)
+    caption = "Billions of elements a second, and that as a share of the streaming limit."
+    return f"{caption}\n\n{grid(cells, rate_and_limit)}"
 
 
 def wide_table(cells: list[Cell]) -> str:
@@ -81,7 +89,7 @@ def wide_table(cells: list[Cell]) -> str:
         if variation != "engine"
     ]
     return markdown(
-        ["Op", "Variation", "G elements/s", "Times slower than plain"],
+        ["Op", "Variation", "Billions of elements a second", "Times slower than plain"],
         (
             [f"`{op}`", variation, f"{rate / 1e9:.3g}", f"{slowdown:.2f}"]
             for slowdown, op, variation, rate in sorted(rows, reverse=True)
