@@ -395,15 +395,25 @@ struct RunExecutable : GraphCommand {
   void show(std::ostream& out) const override { out << "run executable " << executable; }
 };
 
-// A command that is listed twice is twice as likely.
+/// RapidCheck copies a command's arguments many times, which for the model itself would take most
+/// of the test's time.
+struct SharedModel {
+  std::shared_ptr<const GraphModel> model;
+  operator const GraphModel&() const { return *model; }
+};
+
+/// A command that is listed twice is twice as likely.
+auto next_commands(const GraphModel& model) {
+  return rc::state::gen::execOneOfWithArgs<AppendProgram, AppendProgram, AppendStochasticCast,
+                                           AppendAgain, StartProgram, AddView, MapView, WriteView,
+                                           WriteView, ReadView, CompileProgram, RunExecutable,
+                                           RunExecutable, RunExecutable>()(
+      SharedModel{std::make_shared<GraphModel>(model)});
+}
+
 RC_GTEST_PROP(EngineApi, AgreesWithTheReferenceInAnyOrder, ()) {
   LiveGraph live;
-  rc::state::check(
-      GraphModel{}, live,
-      rc::state::gen::execOneOfWithArgs<AppendProgram, AppendProgram, AppendStochasticCast,
-                                        AppendAgain, StartProgram, AddView, MapView, WriteView,
-                                        WriteView, ReadView, CompileProgram, RunExecutable,
-                                        RunExecutable, RunExecutable>());
+  rc::state::check(GraphModel{}, live, &next_commands);
 }
 
 }  // namespace

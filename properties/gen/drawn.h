@@ -8,7 +8,7 @@ namespace tilecheck::gen {
 /// The generator whose values come from `make(draw, size)` and shrink to `smaller(value)`. It is
 /// pure, unlike one made by `rc::gen::exec`, so any thread may use it.
 template <typename Make, typename Smaller>
-auto drawn(Make make, Smaller smaller) {
+auto drawn(const Make& make, const Smaller& smaller) {
   using Made = std::invoke_result_t<Make, properties::Draw&, int>;
   return rc::Gen<Made>([=](rc::Random random, int size) {
     properties::Draw draw(random.next());
