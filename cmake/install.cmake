@@ -55,7 +55,7 @@ install(DIRECTORY docs examples TYPE DOC PATTERN __pycache__ EXCLUDE PATTERN CMa
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 # Code from these is compiled in, and their licences ask that the notice go with it.
-foreach(package libcli11-dev libfmt-dev libhwy-dev librapidcheck-dev nlohmann-json3-dev)
+foreach(package libcli11-dev libfmt-dev libhwy-dev libkainjow-mustache-dev librapidcheck-dev nlohmann-json3-dev)
   install(FILES /usr/share/doc/${package}/copyright TYPE DOC RENAME copyright.${package} OPTIONAL)
 endforeach()
 

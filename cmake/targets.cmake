@@ -54,6 +54,18 @@ function(tilecheck_unify target)
   target_compile_options(${target} PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage;-Wno-restrict>")
 endfunction()
 
+# Writes each file's stem and text as a C++ pair into `output`, for a source to include in an array.
+function(tilecheck_embed output)
+  set(pairs "")
+  foreach(path IN LISTS ARGN)
+    cmake_path(GET path STEM LAST_ONLY name)
+    file(READ ${path} text)
+    string(APPEND pairs "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} CONTENT "@pairs@" @ONLY)
+endfunction()
+
 # Makes the static library tilecheck_<room>, known to users as tilecheck::<room>.
 function(tilecheck_add_library room)
   add_library(tilecheck_${room} STATIC ${ARGN})

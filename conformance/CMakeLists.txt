@@ -1,6 +1,7 @@
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(CLI11 REQUIRED)
 find_package(rapidcheck REQUIRED)
+find_path(TILECHECK_MUSTACHE mustache.hpp PATH_SUFFIXES kainjow REQUIRED)
 
 add_subdirectory(c)
 
@@ -10,6 +11,11 @@ tilecheck_add_library(conformance ${sources})
 tilecheck_unify(tilecheck_conformance)
 target_link_libraries(tilecheck_conformance PUBLIC tilecheck::properties tilecheck::serve
                       PRIVATE tilecheck::engine $<BUILD_INTERFACE:Boost::headers>)
+
+file(GLOB templates CONFIGURE_DEPENDS report/templates/*)
+tilecheck_embed(templates.inc ${templates})
+target_include_directories(tilecheck_conformance SYSTEM PRIVATE ${TILECHECK_MUSTACHE})
+target_include_directories(tilecheck_conformance PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # The helper is a header, so it uses the GoogleTest that its consumer links.
 add_library(tilecheck_gtest INTERFACE)

@@ -17,8 +17,8 @@ namespace tilecheck::conformance::commands {
 namespace {
 
 /// The list is made as it is printed, since its text is several times the size of the tensor.
-template <typename Text>
-JsonValue elements_json(const Array& array, bool quoted, Text text_at) {
+JsonValue elements_json(const Array& array, bool quoted,
+                        std::string (*text_at)(const Array&, int64_t)) {
   return JsonValue::lazy_list(array.size(), [=, &array](int64_t i) {
     return quoted ? JsonValue(text_at(array, i)) : JsonValue::verbatim(text_at(array, i));
   });

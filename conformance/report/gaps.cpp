@@ -162,6 +162,12 @@ std::vector<Gap> gaps_of(const Record& record) {
   return gaps;
 }
 
+std::map<std::string, std::vector<std::string>> gaps_by_kind(const Record& record) {
+  std::map<std::string, std::vector<std::string>> by_kind;
+  for (const Gap& gap : gaps_of(record)) by_kind[gap.kind].push_back(gap.text);
+  return by_kind;
+}
+
 std::string scope_text(const Record& record) {
   const Tally total = record.total();
   std::set<Op> ops;

@@ -1,6 +1,7 @@
 // What a run's verdict does not cover.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,9 @@ struct Gap {
 };
 
 std::vector<Gap> gaps_of(const Record& record);
+
+/// The texts of the gaps of each kind.
+std::map<std::string, std::vector<std::string>> gaps_by_kind(const Record& record);
 
 /// The ops that were checked, on how many cases, and how large they were.
 std::string scope_text(const Record& record);

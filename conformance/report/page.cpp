@@ -1,28 +1,27 @@
 #include <fmt/format.h>
 
 #include "conformance/report/gaps.h"
-#include "conformance/report/markup.h"
 #include "conformance/report/page_parts.h"
-#include "conformance/report/page_style.h"
 #include "conformance/report/report.h"
+#include "conformance/report/templates.h"
 #include "conformance/report/text.h"
 
 namespace tilecheck::conformance {
 namespace {
 
-std::vector<Subject> subjects_of(std::span<const Record> records) {
+std::vector<ShownRun> shown_runs(std::span<const Record> records) {
   std::map<std::string, int> with_name;
   for (const Record& record : records) ++with_name[record.backend];
-  std::vector<Subject> subjects;
+  std::vector<ShownRun> runs;
   for (const Record& record : records) {
-    const size_t number = subjects.size() + 1;
+    const size_t number = runs.size() + 1;
     const bool ambiguous = with_name[record.backend] > 1;
-    subjects.push_back(
-        {record, ambiguous ? fmt::format("{} (run {})", record.backend, number) : record.backend,
-         records.size() > 1 ? fmt::format("run-{}-", number) : "", results_of(record),
-         groups_of(record)});
+    runs.push_back({record,
+                    ambiguous ? fmt::format("{} (run {})", record.backend, number) : record.backend,
+                    records.size() > 1 ? fmt::format("run-{}-", number) : "", results_of(record),
+                    groups_of(record)});
   }
-  return subjects;
+  return runs;
 }
 
 std::string versions_text(const Record& record) {
@@ -30,49 +29,45 @@ std::string versions_text(const Record& record) {
   return joined(texts_of(record.backend_versions, text_of), ", ");
 }
 
-/// The share of the cells that has each status, as a bar and its legend.
-std::string shares_html(const CellResults& results) {
-  std::string bar;
-  std::string legend;
+/// The first few gaps of each kind. The page has them all further down.
+Json unchecked_data(const Record& record) {
+  constexpr size_t kShown = 3;
+  Json data;
+  for (auto& [kind, lines] : gaps_by_kind(record)) {
+    const size_t more = lines.size() > kShown + 1 ? lines.size() - kShown : 0;
+    lines.resize(lines.size() - more);
+    data["kinds"].push_back(
+        {{"kind", kind}, {"lines", lines}, {"more", more > 0 ? Json(more) : Json()}});
+  }
+  return data;
+}
+
+Json verdict_data(const ShownRun& run) {
+  const Record& record = run.record;
+  Json shares;
   for (const CellStatus status : kCellStatuses) {
-    const int64_t count = count_of(results, status);
+    const int64_t count = count_of(run.results, status);
     if (count == 0) continue;
-    bar += fmt::format(R"(<i class="{}" style="flex:{}"></i>)", class_of(status), count);
-    legend += fmt::format(R"(<li><i class="swatch {}"></i><b>{}</b> {}</li>)", class_of(status),
-                          grouped(count), status_text(status));
+    shares.push_back(status_data(status));
+    shares.back().update({{"share", count}, {"count", grouped(count)}});
   }
-  return fmt::format(R"(<div class="bar">{}</div><ul class="legend">{}</ul>)", bar, legend);
+  return {{"conclusion", kConclusionNames[static_cast<size_t>(conclusion_of(record))]},
+          {"verdict", verdict_text(record, run.label)},
+          {"failures", failures_text(record)},
+          {"scope", scope_text(record)},
+          {"caveats", caveats_of(record)},
+          {"shares", shares},
+          {"combinations", counted(std::ssize(run.results), "combination")},
+          {"versions", versions_text(record)},
+          {"unchecked", unchecked_data(record)}};
 }
 
-std::string verdict_html(const Subject& subject, bool alone) {
-  const Record& record = subject.record;
-  std::string html = fmt::format("<div class=\"verdict {0}\"><{1}>{2}</{1}>\n",
-                                 kConclusionNames[static_cast<size_t>(conclusion_of(record))],
-                                 alone ? "h1" : "h2", escaped(verdict_text(record, subject.label)));
-  const std::string failures = failures_text(record);
-  html += fmt::format("<p class=\"lead\">{}. {}</p>\n", failures.empty() ? "No failures" : failures,
-                      scope_text(record));
-  for (const std::string& caveat : caveats_of(record)) {
-    html += "<p class=\"caveat\">" + escaped(caveat) + "</p>\n";
-  }
-  html += shares_html(subject.results);
-  const std::string versions = versions_text(record);
-  return html + fmt::format("<p class=\"note\">{} of op and types{}</p></div>\n",
-                            counted(std::ssize(subject.results), "combination"),
-                            versions.empty() ? "" : " · " + escaped(versions));
+Json fixed_data(const ShownRun& run) {
+  return run.record.fixed.empty() ? Json() : Json{{"entries", run.record.fixed}};
 }
 
-std::string fixed_html(const Subject& subject) {
-  if (subject.record.fixed.empty()) return "";
-  std::string html =
-      "<p class=\"note\">These known failures were not seen, though their op and types were "
-      "run.</p>\n<ul>";
-  for (const std::string& entry : subject.record.fixed) html += "<li>" + escaped(entry) + "</li>\n";
-  return html + "</ul>\n";
-}
-
-std::string run_html(const Subject& subject) {
-  const Record& record = subject.record;
+Json facts_data(const ShownRun& run) {
+  const Record& record = run.record;
   std::vector<std::pair<std::string, std::string>> facts{
       {"Backend", record.backend},
       {"Versions", versions_text(record)},
@@ -87,70 +82,30 @@ std::string run_html(const Subject& subject) {
   facts.emplace_back("Took", fmt::format("{:.1f} s", record.seconds));
   facts.emplace_back("tilecheck", fmt::format("{}, generator version {}", record.tilecheck_version,
                                               record.generator_version));
-  std::string html = "<dl class=\"facts\">\n";
+  Json data;
   for (const auto& [name, value] : facts) {
-    if (!value.empty())
-      html += fmt::format("<dt>{}</dt><dd>{}</dd>\n", escaped(name), escaped(value));
+    if (!value.empty()) data["entries"].push_back({{"name", name}, {"value", value}});
   }
-  return html + "</dl>\n";
-}
-
-/// A part for each subject, under its name if there are several.
-std::string each_html(std::span<const Subject> subjects, std::string (*part_of)(const Subject&)) {
-  std::string html;
-  for (const Subject& subject : subjects) {
-    const std::string part = part_of(subject);
-    if (part.empty()) continue;
-    if (subjects.size() > 1) html += "<h3 class=\"subject\">" + escaped(subject.label) + "</h3>\n";
-    html += part;
-  }
-  return html;
+  return data;
 }
 
 }  // namespace
 
 std::string report_html(std::span<const Record> records) {
-  const std::vector<Subject> subjects = subjects_of(records);
-  const bool alone = subjects.size() == 1;
-  std::string links;
-  std::string sections;
-  const auto add = [&](std::string_view id, std::string_view title, const std::string& body) {
-    if (body.empty()) return;
-    links += fmt::format(R"(<a href="#{}">{}</a>)", id, title);
-    sections += fmt::format("<section id=\"{}\"><h2>{}</h2>\n{}</section>\n", id, title, body);
-  };
-  add("matrix", "Ops and types", matrix_html(subjects));
-  add("causes", "Causes", cause_index_html(subjects) + each_html(subjects, causes_html));
-  add("fixed", "Fixed", each_html(subjects, fixed_html));
-  add("coverage", "Coverage", each_html(subjects, coverage_html));
-  add("gaps", "Not tested", each_html(subjects, gaps_html));
-  add("run", "The run", each_html(subjects, run_html));
-
-  const auto labels = texts_of(subjects, [](const Subject& subject) { return subject.label; });
+  const std::vector<ShownRun> runs = shown_runs(records);
+  const bool alone = runs.size() == 1;
+  const auto labels = texts_of(runs, [](const ShownRun& run) { return run.label; });
   const std::string title =
-      escaped(alone ? verdict_text(records[0], labels[0]) : joined(labels, ", ") + " side by side");
-  std::string verdicts;
-  for (const Subject& subject : subjects) verdicts += verdict_html(subject, alone);
-  return fmt::format(R"(<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{} · tilecheck</title>
-<style>{}</style>
-</head>
-<body>
-<header><p><b>tilecheck</b> conformance report</p><nav>{}</nav></header>
-<main>
-{}<div class="verdicts">
-{}</div>
-{}</main>
-</body>
-</html>
-)",
-                     title, kPageStyle, links, alone ? "" : "<h1>" + title + "</h1>\n", verdicts,
-                     sections);
+      alone ? verdict_text(records[0], labels[0]) : joined(labels, ", ") + " side by side";
+  return render_template("page", {{"title", title},
+                                  {"alone", alone},
+                                  {"verdicts", parts_by_run(runs, verdict_data)},
+                                  {"matrix", matrix_data(runs)},
+                                  {"causes", causes_data(runs)},
+                                  {"fixed", parts_by_run(runs, fixed_data)},
+                                  {"coverage", parts_by_run(runs, coverage_data)},
+                                  {"gaps", parts_by_run(runs, gaps_data)},
+                                  {"facts", parts_by_run(runs, facts_data)}});
 }
 
 }  // namespace tilecheck::conformance

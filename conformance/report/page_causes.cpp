@@ -3,19 +3,12 @@
 #include <algorithm>
 #include <set>
 
-#include "conformance/report/markup.h"
 #include "conformance/report/page_parts.h"
 #include "conformance/report/text.h"
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {
-
-std::string badge_html(const Subject& subject, size_t group) {
-  return fmt::format(R"(<a class="square {}" href="#{}">{}</a>)",
-                     subject.groups[group].example().known ? "known" : "fail",
-                     subject.cause_id(group), group + 1);
-}
 
 /// The cause, which for an unexplained group needs its op to tell it from the others.
 std::string cause_title(const CauseGroup& group) {
@@ -24,128 +17,101 @@ std::string cause_title(const CauseGroup& group) {
   return fmt::format("{} results from {}", kUnexplained, name_of(example.finding.cell.op));
 }
 
-std::string element_html(const Mismatch& mismatch) {
-  const auto row = [](std::string_view kind, std::string_view name, const Shown& shown) {
-    return fmt::format("<tr class=\"{}\"><th scope=\"row\">{}</th><td>{}</td><td>{}</td></tr>\n",
-                       kind, escaped(name), escaped(shown.bits), escaped(shown.value));
+Json element_data(const Mismatch& mismatch) {
+  Json rows;
+  const auto add = [&](std::string_view kind, std::string_view name, const Shown& shown) {
+    rows.push_back({{"class", kind}, {"name", name}, {"bits", shown.bits}, {"value", shown.value}});
   };
-  std::string rows;
-  for (const Shown& input : mismatch.inputs) rows += row("input", input.name, input);
-  if (!mismatch.exact.empty()) rows += row("exact", "exact", {.value = mismatch.exact});
-  rows += row("expected", "expected", mismatch.expected) + row("actual", "actual", mismatch.actual);
-  return fmt::format(
-      "<table class=\"element\"><caption>Element {} of {}, shape {}; {} "
-      "wrong</caption>\n{}</table>\n",
-      mismatch.index, escaped(mismatch.tensor), shape_text(mismatch.shape), grouped(mismatch.wrong),
-      rows);
+  for (const Shown& input : mismatch.inputs) add("input", input.name, input);
+  if (!mismatch.exact.empty()) add("exact", "exact", {.value = mismatch.exact});
+  add("expected", "expected", mismatch.expected);
+  add("actual", "actual", mismatch.actual);
+  return {{"position", mismatch.index},
+          {"tensor", mismatch.tensor},
+          {"shape", shape_text(mismatch.shape)},
+          {"wrong", grouped(mismatch.wrong)},
+          {"rows", rows}};
 }
 
-std::string case_html(const FailureRecord& failure) {
+Json failure_data(const FailureRecord& failure) {
   const Finding& finding = failure.finding;
-  std::string html = "<h4>" + escaped(place_text(finding)) + "</h4>\n";
-  // The first line is often the cause over again.
-  if (finding.message != failure.cause) {
-    html += "<p class=\"message\">" + escaped(finding.message) + "</p>\n";
-  }
-  if (finding.mismatch) html += element_html(*finding.mismatch);
-  if (!failure.evidence.empty()) {
-    html += "<p class=\"note\">" + escaped(failure.evidence) + "</p>\n";
-  }
-  return html;
+  return {{"place", place_text(finding)},
+          // The message is often the cause over again.
+          {"message", finding.message == failure.cause ? "" : finding.message},
+          {"element", finding.mismatch ? element_data(*finding.mismatch) : Json()},
+          {"evidence", failure.evidence},
+          {"replay", failure.replay},
+          {"case_file", failure.case_text}};
 }
 
-std::string replay_html(const FailureRecord& failure) {
-  std::string html;
-  if (!failure.replay.empty())
-    html += "<pre class=\"command\">" + escaped(failure.replay) + "</pre>\n";
-  if (!failure.case_text.empty()) {
-    html += "<details><summary>Case file</summary><pre>" + escaped(failure.case_text) +
-            "</pre></details>\n";
-  }
-  return html;
-}
-
-std::string cause_html(const Subject& subject, size_t number) {
-  const CauseGroup& group = subject.groups[number];
+Json article_data(const ShownRun& run, size_t number) {
+  const CauseGroup& group = run.groups[number];
   const FailureRecord& example = group.example();
   std::vector<ErrorPoint> points;
-  std::string others;
+  Json others;
   for (const FailureRecord* failure : group.failures) {
     points.insert(points.end(), failure->errors.begin(), failure->errors.end());
-    if (failure == &example) continue;
-    others += "<div class=\"other\">" + case_html(*failure) + replay_html(*failure) + "</div>\n";
+    if (failure != &example) others.push_back(failure_data(*failure));
   }
-  std::string html = fmt::format(
-      "<article id=\"{}\"><h3>{}<span>{}{}</span></h3>\n{}"
-      "<div class=\"case\"><div>{}</div>{}</div>\n{}",
-      subject.cause_id(number), badge_html(subject, number), escaped(cause_title(group)),
-      example.known ? " <em>known</em>" : "", cells_html(group.cells()), case_html(example),
-      plots_html(points), replay_html(example));
-  if (!others.empty()) {
-    html += fmt::format("<details><summary>{} with this cause</summary>\n{}</details>\n",
-                        counted(std::ssize(group.failures) - 1, "more case"), others);
+  Json data = run.cause_link(number);
+  data.update({{"title", cause_title(group)},
+               {"cells", chips_data(group.cells())},
+               {"example", failure_data(example)},
+               {"errors", plots_data(points)},
+               {"others", others},
+               {"other_count", others.empty() ? "" : counted(std::ssize(others), "more case")}});
+  return data;
+}
+
+/// A row for each cause, with a column for each run.
+Json index_data(std::span<const ShownRun> runs) {
+  Json rows = Json::array();
+  std::map<std::string, std::set<Op>> ops;
+  for (size_t column = 0; column < runs.size(); ++column) {
+    for (size_t number = 0; number < runs[column].groups.size(); ++number) {
+      const CauseGroup& group = runs[column].groups[number];
+      const std::string title = cause_title(group);
+      if (!ops.contains(title))
+        rows.push_back({{"title", title}, {"columns", std::vector<Json>(runs.size())}});
+      Json& row = *std::find_if(rows.begin(), rows.end(),
+                                [&](const Json& r) { return r["title"] == title; });
+      Json link = runs[column].cause_link(number);
+      link["failures"] = counted(std::ssize(group.failures), "failure");
+      row["columns"][column]["links"].push_back(link);
+      std::set<Op>& own = ops[title];
+      for (const Cell& cell : group.cells()) own.insert(cell.op);
+      row["ops"] = joined(texts_of(own, [](Op op) { return name_of(op); }), ", ");
+    }
   }
-  return html + "</article>\n";
+  return rows;
 }
 
 }  // namespace
 
-std::string cells_html(const std::vector<Cell>& cells) {
+Json chips_data(const std::vector<Cell>& cells) {
   constexpr size_t kShown = 6;
   const std::vector<std::string> patterns = cell_patterns(cells);
   const bool folds = patterns.size() > kShown + 1;
-  std::string html = "<div class=\"cells\">";
+  Json data{{"more", folds ? Json(patterns.size() - kShown) : Json()}};
   for (size_t i = 0; i < patterns.size(); ++i) {
-    if (folds && i == kShown) {
-      html += fmt::format("<details><summary>{} more</summary>", patterns.size() - i);
-    }
-    html += "<code>";
-    for (const char c : patterns[i]) html += c == ',' ? ", " : std::string(1, c);
-    html += "</code> ";
+    std::string spaced;
+    for (const char c : patterns[i]) spaced += c == ',' ? ", " : std::string(1, c);
+    data[folds && i >= kShown ? "folded" : "shown"].push_back(spaced);
   }
-  return html + (folds ? "</details></div>\n" : "</div>\n");
+  return data;
 }
 
-std::string cause_index_html(std::span<const Subject> subjects) {
-  struct Row {
-    std::string title;
-    std::vector<std::string> links;  // For each subject.
-    std::set<Op> ops;
-  };
-  std::vector<Row> rows;
-  for (size_t column = 0; column < subjects.size(); ++column) {
-    const Subject& subject = subjects[column];
-    for (size_t number = 0; number < subject.groups.size(); ++number) {
-      const CauseGroup& group = subject.groups[number];
-      const std::string title = cause_title(group);
-      auto row =
-          std::find_if(rows.begin(), rows.end(), [&](const Row& r) { return r.title == title; });
-      if (row == rows.end())
-        row = rows.insert(row, {title, std::vector<std::string>(subjects.size())});
-      row->links[column] += fmt::format("<div>{} {}</div>", badge_html(subject, number),
-                                        counted(std::ssize(group.failures), "failure"));
-      for (const Cell& cell : group.cells()) row->ops.insert(cell.op);
-    }
-  }
-  if (rows.empty()) return "";
-  std::string html = "<div class=\"wide\"><table class=\"list\">\n<tr>";
-  for (const Subject& subject : subjects) html += "<th>" + escaped(subject.label) + "</th>";
-  html += "<th>Cause</th><th>Ops</th></tr>\n";
-  for (const Row& row : rows) {
-    html += "<tr>";
-    for (const std::string& links : row.links) html += "<td class=\"links\">" + links + "</td>";
-    html += fmt::format("<td>{}</td><td class=\"note\">{}</td></tr>\n", escaped(row.title),
-                        joined(texts_of(row.ops, [](Op op) { return name_of(op); }), ", "));
-  }
-  return html + "</table></div>\n";
-}
-
-std::string causes_html(const Subject& subject) {
-  std::string html;
-  for (size_t number = 0; number < subject.groups.size(); ++number) {
-    html += cause_html(subject, number);
-  }
-  return html;
+Json causes_data(std::span<const ShownRun> runs) {
+  Json data = parts_by_run(runs, [](const ShownRun& run) {
+    Json part;
+    for (size_t number = 0; number < run.groups.size(); ++number)
+      part["articles"].push_back(article_data(run, number));
+    return part;
+  });
+  if (data.is_null()) return data;
+  data["runs_compared"] = texts_of(runs, [](const ShownRun& run) { return run.label; });
+  data["index"] = index_data(runs);
+  return data;
 }
 
 }  // namespace tilecheck::conformance

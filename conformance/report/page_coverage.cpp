@@ -1,8 +1,5 @@
-#include <fmt/format.h>
-
 #include <set>
 
-#include "conformance/report/markup.h"
 #include "conformance/report/page_parts.h"
 #include "reference/signatures/op.h"
 
@@ -34,44 +31,32 @@ struct Reach {
   }
 };
 
-std::string reach_row(std::string_view label, const Reach& reach) {
-  std::string html = fmt::format("<tr><th scope=\"row\">{}</th><td>{}</td><td>{}</td><td>{}</td>",
-                                 escaped(label), reach.cases > 0 ? grouped(reach.cases) : "",
-                                 reach.forms.size(), grouped(reach.combinations));
-  for (const int64_t count : reach.columns) {
-    if (count == 0) {
-      html += "<td class=\"h0\"></td>";
-    } else if (count == reach.cells) {
-      html += "<td class=\"h3\">✓</td>";
-    } else {
-      html += fmt::format("<td class=\"h{}\">{}</td>", 2 * count < reach.cells ? 1 : 2,
-                          std::max<int64_t>(1, 100 * count / reach.cells));
-    }
-  }
-  return html + "</tr>\n";
+/// One square of a table: how dark it is, from 0 to 3, and what it says.
+Json share_data(int64_t count, int64_t cells) {
+  if (count == 0) return {{"heat", 0}, {"text", ""}};
+  if (count == cells) return {{"heat", 3}, {"text", "✓"}};
+  return {{"heat", 2 * count < cells ? 1 : 2}, {"text", std::max<int64_t>(1, 100 * count / cells)}};
 }
 
-std::string reach_table(const std::string& rows) {
-  std::string html = fmt::format(
-      R"(<div class="wide"><table class="reach"><tr class="over"><td colspan="4"></td>)"
-      R"(<th colspan="{}">Layout</th><th colspan="{}">Inputs</th><th colspan="{}">Exact result</th>)"
-      "</tr>\n<tr><td></td><th>Cases</th><th>Forms</th><th>Reached</th>",
-      kLayoutNames.size(), kInputClasses, kValueClassNames.size() - kInputClasses);
-  for (const auto name : kLayoutNames) html += fmt::format("<th><span>{}</span></th>", name);
-  for (const auto name : kValueClassNames) html += fmt::format("<th><span>{}</span></th>", name);
-  return html + "</tr>\n" + rows + "</table></div>\n";
+Json reach_row(std::string_view label, const Reach& reach) {
+  Json row{{"label", label},
+           {"cases", reach.cases > 0 ? grouped(reach.cases) : ""},
+           {"forms", reach.forms.size()},
+           {"reached", grouped(reach.combinations)}};
+  for (const int64_t count : reach.columns) row["shares"].push_back(share_data(count, reach.cells));
+  return row;
 }
 
 struct OpReach {
   Reach whole;
   std::map<std::string, Reach> by_form;
-  std::string rows_by_types;
+  std::vector<Json> rows_by_types;
 
   void add(const Cell& cell, const Tally& tally) {
     whole.add(tally.coverage, tally.cases);
     Reach alone;
     alone.add(tally.coverage, tally.cases);
-    rows_by_types += reach_row(cell.text(), alone);
+    rows_by_types.push_back(reach_row(cell.text(), alone));
     std::map<std::string, Coverage> parts;
     for (const auto& entry : tally.coverage) parts[entry.first.first].insert(entry);
     for (const auto& [form, part] : parts) by_form[form].add(part, 0);
@@ -80,31 +65,27 @@ struct OpReach {
 
 }  // namespace
 
-std::string coverage_html(const Subject& subject) {
+Json coverage_data(const ShownRun& run) {
   std::map<Op, OpReach> ops;
-  for (const auto& [cell, result] : subject.results) {
+  for (const auto& [cell, result] : run.results) {
     if (result.is_regular && result.was_run() && result.tally != nullptr)
       ops[cell.op].add(cell, *result.tally);
   }
-  std::string rows;
-  std::string details;
-  bool any = false;
+  if (std::ranges::all_of(ops, [](const auto& op) { return op.second.by_form.empty(); })) return {};
+  Json data{{"columns", kLayoutNames},
+            {"spans",
+             {{{"name", "Layout"}, {"size", kLayoutNames.size()}},
+              {{"name", "Inputs"}, {"size", kInputClasses}},
+              {{"name", "Exact result"}, {"size", kValueClassNames.size() - kInputClasses}}}}};
+  for (const auto name : kValueClassNames) data["columns"].push_back(name);
   for (const auto& [op, reach] : ops) {
-    any = any || !reach.by_form.empty();
-    rows += reach_row(name_of(op), reach.whole);
-    std::string form_rows;
-    for (const auto& [form, part] : reach.by_form) form_rows += reach_row("form: " + form, part);
-    details += fmt::format("<details><summary>{}</summary>\n{}</details>\n", name_of(op),
-                           reach_table(form_rows + reach.rows_by_types));
+    Json rows;
+    for (const auto& [form, part] : reach.by_form) rows.push_back(reach_row("form: " + form, part));
+    for (const Json& row : reach.rows_by_types) rows.push_back(row);
+    data["rows"].push_back(reach_row(name_of(op), reach.whole));
+    data["ops"].push_back({{"op", name_of(op)}, {"rows", rows}});
   }
-  if (!any) return "";
-  return "<p class=\"note\">Of the combinations of types that were run, the percentage that met "
-         "each layout "
-         "and each class of values; a tick is all of them. Some never can: an "
-         "integer has no NaN. <i>Reached</i> counts distinct combinations of types, form, layout "
-         "and class; report.json lists them.</p>\n" +
-         reach_table(rows) + "<details><summary>By form and by types</summary>\n" + details +
-         "</details>\n";
+  return data;
 }
 
 }  // namespace tilecheck::conformance

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "conformance/report/gaps.h"
-#include "conformance/report/markup.h"
 #include "conformance/report/page_parts.h"
 #include "conformance/report/text.h"
 #include "reference/signatures/op.h"
@@ -12,20 +11,29 @@
 namespace tilecheck::conformance {
 namespace {
 
-std::string gap_row(std::string_view what, std::string_view why, std::string_view which) {
-  if (which.empty()) return "";
-  return fmt::format("<tr><td><b>{}</b><div class=\"note\">{}</div></td><td>{}</td></tr>\n", what,
-                     why, which);
+/// A title and an explanation for a kind of gap, which the terminal has room only to name.
+Json kind_row(const std::string& kind) {
+  constexpr auto kKinds = std::to_array<std::array<std::string_view, 3>>(
+      {{"declined", "Cases declined",
+        "The backend takes their types, but turned these cases down."},
+       {"declines", "Features and types declined", "The backend turned these down before the run."},
+       {"not declared", "Abilities not declared",
+        "The kernel does not claim these, so no case used them."},
+       {"sizes", "Sizes not reached", "A fault that needs a larger tensor would not have shown."},
+       {"skipped", "Cases skipped", "These were not judged."},
+       {"takes only", "Limits", "No case went outside these."}});
+  for (const auto& [name, what, why] : kKinds) {
+    if (name == kind) return {{"what", what}, {"why", why}};
+  }
+  return {{"what", kind}};
 }
 
-std::string ops_html(const std::vector<Op>& ops) {
-  if (ops.empty()) return "";
-  const auto code = [](Op op) { return fmt::format("<code>{}</code>", name_of(op)); };
-  return "<div class=\"cells\">" + joined(texts_of(ops, code), " ") + "</div>";
+Json op_chips(const std::vector<Op>& ops) {
+  return {{"shown", texts_of(ops, [](Op op) { return name_of(op); })}};
 }
 
 /// Some of the cells in `among`; an op's name stands for all of its own.
-std::string subset_html(const std::vector<Cell>& cells, const std::vector<Cell>& among) {
+Json subset_chips(const std::vector<Cell>& cells, const std::vector<Cell>& among) {
   std::map<Op, int64_t> left_out;
   for (const Cell& cell : among) ++left_out[cell.op];
   for (const Cell& cell : cells) --left_out[cell.op];
@@ -35,41 +43,44 @@ std::string subset_html(const std::vector<Cell>& cells, const std::vector<Cell>&
   }
   std::vector<Cell> rest = cells;
   std::erase_if(rest, [&](const Cell& cell) { return left_out[cell.op] == 0; });
-  return ops_html(whole_ops) + (rest.empty() ? "" : cells_html(rest));
+  return Json::array({op_chips(whole_ops), chips_data(rest)});
 }
 
-std::string status_row(const Subject& subject, CellStatus status, std::string_view why) {
+void add_status_row(const ShownRun& run, CellStatus status, std::string_view why, Json& rows) {
   std::vector<Cell> all;
   std::vector<Cell> cells;
-  for (const auto& [cell, result] : subject.results) {
+  for (const auto& [cell, result] : run.results) {
     all.push_back(cell);
     if (result.status == status) cells.push_back(cell);
   }
-  return gap_row(
-      fmt::format("{} {}", counted(std::ssize(cells), "combination"), status_text(status)), why,
-      subset_html(cells, all));
+  if (cells.empty()) return;
+  const std::string what =
+      fmt::format("{} {}", counted(std::ssize(cells), "combination"), status_text(status));
+  rows.push_back({{"what", what}, {"why", why}, {"chips", subset_chips(cells, all)}});
 }
 
 }  // namespace
 
-std::string gaps_html(const Subject& subject) {
-  const Record& record = subject.record;
+Json gaps_data(const ShownRun& run) {
   std::vector<Op> other_ops = all_ops();
   std::erase_if(other_ops, [&](Op op) {
-    const auto first = subject.results.lower_bound(Cell{op});
-    return !computes_elements(op) || (first != subject.results.end() && first->first.op == op);
+    const auto first = run.results.lower_bound(Cell{op});
+    return !computes_elements(op) || (first != run.results.end() && first->first.op == op);
   });
-  std::string others;
-  for (const Gap& gap : gaps_of(record)) {
-    if (gap.kind != "not reached") others += gap_row(gap.kind, "", escaped(gap.text));
+  Json rows;
+  add_status_row(run, CellStatus::unsupported, "The backend declined these.", rows);
+  add_status_row(run, CellStatus::not_tested, "The run did not reach these.", rows);
+  for (const auto& [kind, lines] : gaps_by_kind(run.record)) {
+    if (kind == "not reached") continue;  // The row above lists those in full.
+    rows.push_back(kind_row(kind));
+    rows.back()["lines"] = lines;
   }
-  const std::string rows =
-      status_row(subject, CellStatus::unsupported, "The backend declined these.") +
-      status_row(subject, CellStatus::not_tested, "The run did not reach these.") + others +
-      gap_row(counted(std::ssize(other_ops), "other op"), "These were not asked for.",
-              ops_html(other_ops));
-  if (rows.empty()) return "<p>Every op was run with every combination of types.</p>\n";
-  return "<table class=\"list gaps\">\n" + rows + "</table>\n";
+  if (!other_ops.empty()) {
+    rows.push_back({{"what", counted(std::ssize(other_ops), "other op")},
+                    {"why", "These were not asked for."},
+                    {"chips", op_chips(other_ops)}});
+  }
+  return {{"rows", rows}};
 }
 
 }  // namespace tilecheck::conformance

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "conformance/report/markup.h"
 #include "conformance/report/page_parts.h"
 #include "reference/signatures/op.h"
 
@@ -28,11 +27,11 @@ int grid_key(Op op) {
   return fills ? static_cast<int>(op) : kSharedGrid;
 }
 
-std::map<int, Grid> grids_of(std::span<const Subject> subjects) {
+std::map<int, Grid> grids_of(std::span<const ShownRun> runs) {
   std::map<Op, int> keys;
   std::map<int, Grid> grids;
-  for (const Subject& subject : subjects) {
-    for (const auto& [cell, result] : subject.results) {
+  for (const ShownRun& run : runs) {
+    for (const auto& [cell, result] : run.results) {
       if (cell.types.empty() || (!result.is_regular && result.failure == nullptr)) continue;
       if (!keys.contains(cell.op)) keys[cell.op] = grid_key(cell.op);
       const int key = keys[cell.op];
@@ -45,85 +44,65 @@ std::map<int, Grid> grids_of(std::span<const Subject> subjects) {
   return grids;
 }
 
-size_t group_of(const FailureRecord* failure, const Subject& subject) {
+size_t group_of(const FailureRecord* failure, const ShownRun& run) {
   for (size_t group = 0;; ++group) {
-    for (const FailureRecord* member : subject.groups.at(group).failures) {
+    for (const FailureRecord* member : run.groups.at(group).failures) {
       if (member == failure) return group;
     }
   }
 }
 
-std::string square_html(const Cell& cell, const Subject& subject) {
-  const auto found = subject.results.find(cell);
-  if (found == subject.results.end()) return "<td></td>";
+Json square_data(const Cell& cell, const ShownRun& run) {
+  const auto found = run.results.find(cell);
+  if (found == run.results.end()) return {};
   const CellResult& result = found->second;
   std::string title = fmt::format("{}: {}", cell.text(), status_text(result.status));
   if (result.tally != nullptr && result.was_run()) {
     title += ", " + counted(result.tally->cases, "case");
   }
-  std::string content;
+  Json square = status_data(result.status);
   if (result.failure != nullptr) {
-    const size_t group = group_of(result.failure, subject);
     title += "\n" + result.failure->cause;
-    content = fmt::format(R"(<a href="#{}">{}</a>)", subject.cause_id(group), group + 1);
+    square["cause"] = run.cause_link(group_of(result.failure, run));
   }
-  return fmt::format(R"(<td class="{}" title="{}">{}</td>)", class_of(result.status),
-                     escaped(title), content);
+  square["tip"] = title;
+  return square;
 }
 
-std::string grid_html(const Grid& grid, bool shared, const Subject& subject,
-                      const std::string& caption) {
-  std::string html = fmt::format(
-      "<figure><figcaption>{}</figcaption><table class=\"grid\">\n<tr><td></td>", caption);
-  for (const Type type : grid.columns) {
-    html += fmt::format("<th scope=\"col\"><span>{}</span></th>", name_of(type));
-  }
+Json grid_data(const Grid& grid, bool shared, const ShownRun& run) {
+  Json data;
+  for (const Type type : grid.columns) data["columns"].push_back(name_of(type));
   for (const auto& [row, cells] : grid.rows) {
     std::string label = row.types.empty() ? "" : std::string(name_of(row.types[0]));
     if (shared) label = row.text() + (row.types.empty() ? "" : " ×");
-    html += fmt::format("</tr>\n<tr><th scope=\"row\">{}</th>", label);
-    for (const Type type : grid.columns) {
-      html += cells.contains(type) ? square_html(cells.at(type), subject) : "<td></td>";
-    }
+    Json squares;
+    for (const Type type : grid.columns)
+      squares.push_back(cells.contains(type) ? square_data(cells.at(type), run) : Json());
+    data["rows"].push_back({{"label", label}, {"squares", squares}});
   }
-  return html + "</tr>\n</table></figure>\n";
+  return data;
 }
 
-std::string grid_title(int key) {
-  if (key == kSharedGrid) return "<b>Other ops</b>";
+Json grid_title(int key) {
+  if (key == kSharedGrid) return {{"op", "Other ops"}};
   const OpDefinition& op = definition_of(static_cast<Op>(key));
-  return fmt::format("<b>{}</b> <span>{} by row, {} by column</span>", op.name, op.typed.front(),
-                     op.typed.back());
+  return {{"op", op.name},
+          {"axes", fmt::format("{} by row, {} by column", op.typed.front(), op.typed.back())}};
 }
 
 }  // namespace
 
-std::string matrix_html(std::span<const Subject> subjects) {
-  const std::map<int, Grid> grids = grids_of(subjects);
-  if (grids.empty()) return "";
-  std::string html = "<ul class=\"legend\">";
-  for (const CellStatus status : kCellStatuses) {
-    html += fmt::format(R"(<li><i class="square {}"></i>{}</li>)", class_of(status),
-                        status_text(status));
+Json matrix_data(std::span<const ShownRun> runs) {
+  Json data;
+  for (const auto& entry : grids_of(runs)) {
+    data["grids"].push_back(grid_title(entry.first));
+    data["grids"].back().update(parts_by_run(runs, [&](const ShownRun& run) {
+      return grid_data(entry.second, entry.first == kSharedGrid, run);
+    }));
   }
-  html +=
-      "<li class=\"note\">A number links to the cause. Blanks are outside the "
-      "semantics.</li></ul>\n";
-  if (subjects.size() == 1) {
-    html += "<div class=\"grids packed\">\n";
-    for (const auto& [key, grid] : grids) {
-      html += grid_html(grid, key == kSharedGrid, subjects[0], grid_title(key));
-    }
-    return html + "</div>\n";
-  }
-  for (const auto& [key, grid] : grids) {
-    html += "<h3 class=\"op\">" + grid_title(key) + "</h3>\n<div class=\"grids\">\n";
-    for (const Subject& subject : subjects) {
-      html += grid_html(grid, key == kSharedGrid, subject, escaped(subject.label));
-    }
-    html += "</div>\n";
-  }
-  return html;
+  if (data.is_null()) return data;
+  for (const CellStatus status : kCellStatuses) data["statuses"].push_back(status_data(status));
+  return data;
 }
 
 }  // namespace tilecheck::conformance

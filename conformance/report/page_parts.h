@@ -1,50 +1,58 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "conformance/report/overview.h"
+#include "reference/files/json.h"
 
 namespace tilecheck::conformance {
 
 /// One record as the page shows it. The record outlives this.
-struct Subject {
+struct ShownRun {
   const Record& record;
   std::string label;  // The backend's name, with whatever tells it from the others on the page.
   std::string id;     // What its anchors begin with.
   CellResults results;
   std::vector<CauseGroup> groups;
 
-  /// The anchor of a group. Causes are numbered from 1.
-  std::string cause_id(size_t group) const { return id + "cause-" + std::to_string(group + 1); }
+  /// What a link to a group needs. Causes are numbered from 1.
+  Json cause_link(size_t group) const {
+    return {{"id", id + "cause-" + std::to_string(group + 1)},
+            {"number", group + 1},
+            {"known", groups[group].example().known}};
+  }
 };
 
-// Each of these gives HTML.
+// Each of these gives the data for the file of its name in templates/, or null if it has none.
 
-/// Ops by types, with each failure linked to its cause.
-std::string matrix_html(std::span<const Subject> subjects);
-
-/// A table of the causes, with a column for each subject.
-std::string cause_index_html(std::span<const Subject> subjects);
-
-/// Each cause with its minimal cases and plots.
-std::string causes_html(const Subject& subject);
-
-/// Error against input magnitude and against position. Empty if there are no points.
-std::string plots_html(const std::vector<ErrorPoint>& points);
-
-std::string coverage_html(const Subject& subject);
-
-/// The cells, features and ops about which the record says nothing.
-std::string gaps_html(const Subject& subject);
-
+Json matrix_data(std::span<const ShownRun> runs);
+Json causes_data(std::span<const ShownRun> runs);
+Json plots_data(const std::vector<ErrorPoint>& points);
+Json coverage_data(const ShownRun& run);
+Json gaps_data(const ShownRun& run);
 /// The cells as `cell_patterns` gives them, the later lines folded away.
-std::string cells_html(const std::vector<Cell>& cells);
+Json chips_data(const std::vector<Cell>& cells);
 
-/// The CSS class of a status.
-inline std::string_view class_of(CellStatus status) {
-  return status == CellStatus::not_tested ? "untested" : status_text(status);
+/// Under "runs", the part of each run that has one, with its "run_label". Null if none has.
+template <typename PartOf>
+Json parts_by_run(std::span<const ShownRun> runs, const PartOf& part_of) {
+  Json parts;
+  for (const ShownRun& run : runs) {
+    Json part = part_of(run);
+    if (part.is_null()) continue;
+    part["run_label"] = run.label;
+    parts["runs"].push_back(std::move(part));
+  }
+  return parts;
+}
+
+/// A status's CSS class and its name.
+inline Json status_data(CellStatus status) {
+  return {{"class", status == CellStatus::not_tested ? "untested" : status_text(status)},
+          {"status", status_text(status)}};
 }
 
 }  // namespace tilecheck::conformance

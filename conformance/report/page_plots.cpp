@@ -25,8 +25,13 @@ constexpr int kGutter = 36;
 
 struct Tick {
   int at = 0;
-  std::string label;
+  std::string text;
+  std::string power{};  // A superscript after the text.
 };
+
+void to_json(Json& json, const Tick& tick) {
+  json = {{"at", tick.at}, {"text", tick.text}, {"power", tick.power}};
+}
 
 /// Where points fall along one direction.
 struct Axis {
@@ -38,10 +43,9 @@ int between(int from, int to, double share) {
   return from + static_cast<int>(std::lround((to - from) * share));
 }
 
-std::string power_label(int exponent) {
-  if (exponent >= 0 && exponent <= 10) return std::to_string(1 << exponent);
-  return fmt::format(R"(2<tspan dy="-4" font-size="8">{}{}</tspan>)", exponent < 0 ? "−" : "",
-                     std::abs(exponent));
+Tick power_tick(int at, int exponent, const std::string& sign = "") {
+  if (exponent >= 0 && exponent <= 10) return {at, sign + std::to_string(1 << exponent)};
+  return {at, sign + "2", fmt::format("{}{}", exponent < 0 ? "−" : "", std::abs(exponent))};
 }
 
 /// Linear near zero and logarithmic beyond, so that half a ULP and a lost exponent both show.
@@ -67,9 +71,9 @@ class ErrorScale {
       const double ulps = std::ldexp(1.0, exponent);
       const auto crowds = [&](const Tick& tick) { return std::abs(tick.at - place(ulps)) < 13; };
       if (std::any_of(ticks.begin(), ticks.end(), crowds)) continue;
-      const std::string label = exponent == -1 ? "½" : power_label(exponent);
-      ticks.push_back({place(ulps), "+" + label});
-      ticks.push_back({place(-ulps), "−" + label});
+      for (const auto& [at, sign] :
+           {std::pair<int, std::string>{place(ulps), "+"}, {place(-ulps), "−"}})
+        ticks.push_back(exponent == -1 ? Tick{at, sign + "½"} : power_tick(at, exponent, sign));
     }
     return ticks;
   }
@@ -109,7 +113,7 @@ Axis magnitude_axis(const std::vector<ErrorPoint>& points) {
   if (has_special) axis.ticks.push_back({kRight - 12, "∞, NaN"});
   const auto step = static_cast<int>(std::bit_ceil((span + 4U) / 5));
   for (int exponent = (low + step - 1) & -step; exponent <= low + span; exponent += step) {
-    axis.ticks.push_back({place(exponent), power_label(exponent)});
+    axis.ticks.push_back(power_tick(place(exponent), exponent));
   }
   return axis;
 }
@@ -125,43 +129,34 @@ Axis position_axis() {
           {{kFirst, "first"}, {(kFirst + kLast) / 2, "middle"}, {kLast, "last"}}};
 }
 
-std::string plot_svg(const std::vector<ErrorPoint>& points, const Axis& across,
-                     std::string_view title) {
-  const ErrorScale errors(points);
-  std::string svg =
-      fmt::format(R"(<svg viewBox="0 0 {} {}" role="img" aria-label="Error in ULPs against {}">)"
-                  R"(<rect class="rounded" x="{}" y="{}" width="{}" height="{}"/>)",
-                  kWidth, kHeight, title, kLeft, errors.place(0.5), kRight - kLeft,
-                  errors.place(-0.5) - errors.place(0.5));
-  for (const Tick& tick : errors.ticks()) {
-    svg += fmt::format(R"(<path d="M{} {}H{}"/><text class="y" x="{}" y="{}">{}</text>)", kLeft,
-                       tick.at, kRight, kLeft - 5, tick.at + 3, tick.label);
-  }
-  for (const Tick& tick : across.ticks) {
-    svg += fmt::format(R"(<path d="M{0} {1}v4"/><text x="{0}" y="{2}">{3}</text>)", tick.at,
-                       kBaseline, kBaseline + 17, tick.label);
-  }
+Json plot_data(const std::vector<ErrorPoint>& points, const ErrorScale& errors, const Axis& across,
+               std::string_view title) {
   std::set<std::pair<int, int>> pixels;
   for (const ErrorPoint& point : points)
     pixels.emplace(across.place(point), errors.place(point.ulps));
-  std::string dots;
-  for (const auto& [x, y] : pixels) dots += fmt::format("M{} {}h0", x, y);
-  return svg + fmt::format(R"(<path d="M{} {}H{}"/><text x="{}" y="{}">{}</text>)"
-                           "<path class=\"dots\" d=\"{}\"/></svg>\n",
-                           kLeft, kBaseline, kRight, (kLeft + kRight) / 2, kHeight - 6, title,
-                           dots);
+  Json data{{"across", title}, {"x_ticks", across.ticks}};
+  for (const auto& [x, y] : pixels) data["dots"].push_back({{"x", x}, {"y", y}});
+  return data;
 }
 
 }  // namespace
 
-std::string plots_html(const std::vector<ErrorPoint>& points) {
-  if (points.empty()) return "";
-  return fmt::format(
-      "<figure class=\"plots\"><figcaption>Error in ULPs of {}. The band is within half a ULP of "
-      "the exact value.</figcaption>\n{}{}</figure>\n",
-      counted(std::ssize(points), "wrong result"),
-      plot_svg(points, magnitude_axis(points), "input magnitude"),
-      plot_svg(points, position_axis(), "position in the output"));
+Json plots_data(const std::vector<ErrorPoint>& points) {
+  if (points.empty()) return {};
+  const ErrorScale errors(points);
+  const int top = errors.place(0.5);
+  return {{"count", counted(std::ssize(points), "wrong result")},
+          {"width", kWidth},
+          {"height", kHeight},
+          {"left", kLeft},
+          {"middle", (kLeft + kRight) / 2},
+          {"right", kRight},
+          {"baseline", kBaseline},
+          {"band", {{"top", top}, {"width", kRight - kLeft}, {"height", errors.place(-0.5) - top}}},
+          {"y_ticks", errors.ticks()},
+          {"plots",
+           {plot_data(points, errors, magnitude_axis(points), "input magnitude"),
+            plot_data(points, errors, position_axis(), "position in the output")}}};
 }
 
 }  // namespace tilecheck::conformance

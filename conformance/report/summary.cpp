@@ -36,8 +36,7 @@ std::string counts_text(const Record& record) {
 }
 
 std::string gaps_text(const Record& record) {
-  std::map<std::string, std::vector<std::string>> by_kind;
-  for (const Gap& gap : gaps_of(record)) by_kind[gap.kind].push_back(gap.text);
+  const auto by_kind = gaps_by_kind(record);
   std::string text = by_kind.empty() ? "" : "Not checked:\n";
   for (const auto& [kind, lines] : by_kind) {
     std::string_view label = kind;

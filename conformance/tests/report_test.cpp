@@ -380,6 +380,10 @@ TEST_F(ReportInChromium, ShowsTheRunWithScriptsOff) {
   expect_parts(page.at("text").string(),
                {"numpy 2.5.0", "Example CPU", "18446744073709551615", "cast f32 f16: truncates",
                 "tolerance, overflow_nan", "1 combination not tested", "5 of 1,075 cases"});
+  expect_parts(page.at("unchecked").string(),
+               {"Not checked", "declined", "5 of 1,075 cases", "not reached"});
+  EXPECT_THAT(strings_in(page.at("gaps")),
+              testing::Contains(testing::ContainsRegex("^Cases declined .* 5 of 1,075 cases")));
 
   // By position: the first is half a ULP low, the middle one ULP high, and the last not finite.
   const Strings dots = strings_in(page.at("dots"));
@@ -433,6 +437,7 @@ TEST_F(ReportInChromium, KeepsTextAsTextSideBySide) {
     *text = given;
   }
   other.cells[cast(f32, f16)].coverage[{given, Layout::padded}] = 1;
+  other.cells[cast(f32, f16)].skipped[given] = 1;
   other.complete = false;
   write_report(other, folder_);
   pass(cast(f64, f16));
