@@ -416,5 +416,31 @@ RC_GTEST_PROP(EngineApi, AgreesWithTheReferenceInAnyOrder, ()) {
   rc::state::check(GraphModel{}, live, &next_commands);
 }
 
+// A histogram whose count does not fit is refused only after its pass, which few sequences reach.
+TEST(EngineApi, DoesNotCountARefusedOpAsAnExecution) {
+  constexpr int64_t kElements = 64;
+  engine::Graph graph;
+  const std::vector<float> ties(kElements, 1.125F);
+  const engine::Tensor x = graph.add_constant(ties);
+  const engine::Tensor rounded = graph.add_variable(engine::Type::e5m2, {kElements});
+  engine::Program rounding;
+  cast(rounding, x, rounded);
+  engine::Program program;
+  program.with_behaviour({.rounding = engine::Rounding::stochastic}, rounding);
+
+  engine::Executable alone(graph, program);
+  alone.run();
+  alone.run();
+  const std::vector<uint8_t> second_run = rounded.read<uint8_t>();
+
+  const engine::Tensor full_count = graph.add_variable(engine::Type::u32, {1});
+  full_count.write(std::array{UINT32_MAX});
+  histogram(program, x, x.slice(0, 0, 0), full_count, {.accumulate = true});
+  engine::Executable refused(graph, program);
+  EXPECT_THROW(refused.run(), engine::RunError);
+  EXPECT_THROW(refused.run(), engine::RunError);
+  EXPECT_EQ(rounded.read<uint8_t>(), second_run);
+}
+
 }  // namespace
 }  // namespace tilecheck::conformance::sequences

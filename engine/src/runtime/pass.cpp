@@ -130,7 +130,12 @@ class Pass final : public Node {
     run_shares(state, members_.back().streams, executions);
 
     const PlacedOp& last = members_.back().placed;
-    if (reduction_) reduction_->finish(last.data);
+    if (reduction_) {
+      // Finishing can still refuse the op, and a refused op is not an execution.
+      if (last.op->is_execution) --state.executions;
+      reduction_->finish(last.data);
+      state.executions = executions;
+    }
     if (!traps_.empty()) {
       const FirstTrap& first = *std::ranges::min_element(traps_, {}, &FirstTrap::index);
       if (first.kind != 0) raise_trap(*last.op, first);
