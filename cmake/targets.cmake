@@ -66,6 +66,33 @@ function(tilecheck_embed output)
   file(CONFIGURE OUTPUT ${output} CONTENT "@pairs@" @ONLY)
 endfunction()
 
+# Writes a source file whose from_every_file() joins the lists that <prefix>_NAME() returns for each
+# file NAME.cpp, so that adding such a file is all that it takes to register what is in it.
+function(tilecheck_collect output header namespace list prefix)
+  foreach(file IN LISTS ARGN)
+    cmake_path(GET file STEM name)
+    string(APPEND declarations "${list} ${prefix}_${name}();\n")
+    string(APPEND functions "${prefix}_${name}, ")
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} @ONLY CONTENT [[
+#include "@header@"
+namespace @namespace@ {
+@declarations@
+@list@ from_every_file() {
+  @list@ all;
+  for (const auto function : {@functions@}) {
+    for (auto& one : function()) all.push_back(std::move(one));
+  }
+  return all;
+}
+}
+]])
+endfunction()
+
+function(tilecheck_collect_ops output)
+  tilecheck_collect(${output} reference/ops/definitions.h tilecheck::reference::ops Definitions define ${ARGN})
+endfunction()
+
 # Makes the static library tilecheck_<room>, known to users as tilecheck::<room>.
 function(tilecheck_add_library room)
   add_library(tilecheck_${room} STATIC ${ARGN})

@@ -7,7 +7,9 @@ tilecheck_embed(presets.inc presets/exact.json presets/f32-arithmetic.json prese
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
 list(FILTER sources EXCLUDE REGEX "/reference/tests/[^/]*$")
-tilecheck_add_library(reference ${sources})
+file(GLOB op_files CONFIGURE_DEPENDS ops/*.cpp)
+tilecheck_collect_ops(every_op.cpp ${op_files})
+tilecheck_add_library(reference ${sources} ${CMAKE_CURRENT_BINARY_DIR}/every_op.cpp)
 tilecheck_unify(tilecheck_reference)
 
 # Users include each header by its name alone, as <reference/NAME.h>, whichever folder holds it.

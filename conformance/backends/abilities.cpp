@@ -2,18 +2,12 @@
 
 #include <algorithm>
 
-#include "properties/support/cell.h"
 #include "properties/support/support.h"
-#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {
 
 using namespace reference;
-
-bool has_parameter(Op op, std::string_view name) {
-  return std::ranges::count(definition_of(op).parameters, name, &Parameter::name) > 0;
-}
 
 bool has_scaled_operand(const Case& single) {
   return std::ranges::any_of(single.program.front().arguments, [&](const auto& argument) {
@@ -22,86 +16,54 @@ bool has_scaled_operand(const Case& single) {
   });
 }
 
-bool needs(const Case& single, Ability ability) {
+bool needs(const Case& single, const Parameter& optional) {
   const Step& step = single.program.front();
-  const OpDefinition& definition = definition_of(step.op);
-  const std::string_view name = word_for(ability);
-  switch (ability) {
-    case Ability::a:
-      return step.has(name);
-    case Ability::tolerance:
-      return has_parameter(step.op, name) && properties::needs_tolerance(single);
-    case Ability::form:
-    case Ability::overflow:
-    case Ability::absolute:
-    case Ability::accumulate:
-      return step.has(name) &&
-             step.arguments.find(name)->second != definition.parameter(name).fallback;
-    case Ability::scale:
-      return has_scaled_operand(single);
-    case Ability::tensor_scalars:
-      return has_tensor_scalar(step);
-    case Ability::strides:
-    case Ability::overlap:
-    case Ability::mapping:
-    case Ability::forward_strides:
-      break;
-  }
-  return false;
+  if (optional.name == kToleranceName) return properties::needs_tolerance(single);
+  // Giving a scalar can change the formula, even at its default value.
+  return step.has(optional.name) &&
+         (optional.role == Role::scalar ||
+          step.arguments.find(optional.name)->second != optional.fallback);
 }
 
-bool widens_testing(Op op, Ability ability) {
-  const std::vector<Parameter>& parameters = definition_of(op).parameters;
-  switch (ability) {
-    case Ability::a:
-    case Ability::form:
-    case Ability::tolerance:
-    case Ability::overflow:
-    case Ability::absolute:
-    case Ability::accumulate:
-      return has_parameter(op, word_for(ability));
-    case Ability::scale:
-      return std::ranges::any_of(properties::cells_of(op), [](const properties::Cell& cell) {
-        return std::ranges::any_of(cell.types, is_scalable);
-      });
-    case Ability::tensor_scalars:
-      return std::ranges::count(parameters, Role::scalar, &Parameter::role) > 0;
-    case Ability::strides:
-      return true;
-    case Ability::overlap:
-      return std::ranges::count_if(parameters, &Parameter::takes_tensor) > 1;
-    case Ability::mapping:  // It changes no result, so a kernel that ignores it misses nothing.
-    case Ability::forward_strides:
-      break;
-  }
-  return false;
+void add_once(std::vector<std::string_view>& names, std::string_view name) {
+  if (std::ranges::count(names, name) == 0) names.push_back(name);
 }
 
 }  // namespace
 
-bool has_tensor_scalar(const Step& step) {
-  return std::ranges::any_of(definition_of(step.op).parameters, [&](const Parameter& parameter) {
-    return parameter.role == Role::scalar && step.is_tensor(parameter.name);
-  });
+const std::vector<std::string_view>& ability_names() {
+  static const std::vector<std::string_view> all = [] {
+    std::vector<std::string_view> names;
+    for (const Op op : all_ops()) {
+      for (const Feature& feature : features_of(op)) add_once(names, feature.ability);
+    }
+    names.insert(names.end(), {kStrides, kOverlap, kMapping, kForwardStrides});
+    return names;
+  }();
+  return all;
 }
 
-std::optional<Ability> missing_ability(const Case& single, Abilities declared) {
-  for (size_t i = 0; i < kAbilityNames.size(); ++i) {
-    const auto ability = static_cast<Ability>(i);
-    if (!declared.has(ability) && needs(single, ability)) return ability;
+std::optional<std::string_view> missing_ability(const Case& single, const Abilities& declared) {
+  const Step& step = single.program.front();
+  for (const Parameter& parameter : definition_of(step.op).parameters) {
+    if (parameter.optional && !declared.contains(parameter.name) && needs(single, parameter))
+      return parameter.name;
   }
+  if (!declared.contains(kScale) && has_scaled_operand(single)) return kScale;
+  if (!declared.contains(kTensorScalars) && has_tensor_scalar(step)) return kTensorScalars;
   return std::nullopt;
 }
 
+// A mapping changes no result, so a kernel that ignores it misses nothing.
 std::vector<std::string> undeclared_abilities(Op op, Abilities declared) {
-  if (declared.has(Ability::forward_strides)) declared.add(Ability::strides);
-  std::vector<std::string> names;
-  for (size_t i = 0; i < kAbilityNames.size(); ++i) {
-    const auto ability = static_cast<Ability>(i);
-    if (!declared.has(ability) && widens_testing(op, ability))
-      names.emplace_back(word_for(ability));
-  }
-  return names;
+  if (declared.contains(kForwardStrides)) declared.insert(kStrides);
+  std::vector<std::string_view> names;
+  for (const Feature& feature : features_of(op)) add_once(names, feature.ability);
+  names.push_back(kStrides);
+  if (std::ranges::count_if(definition_of(op).parameters, &Parameter::takes_tensor) > 1)
+    names.push_back(kOverlap);
+  std::erase_if(names, [&](std::string_view name) { return declared.contains(name); });
+  return {names.begin(), names.end()};
 }
 
 }  // namespace tilecheck::conformance

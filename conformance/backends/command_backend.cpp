@@ -82,7 +82,7 @@ class CommandBackend final : public Backend {
     if (kernel == kernels_.end()) return not_offered(fmt::format("has no {}", name_of(op)));
     if (const auto missing = missing_ability(single, kernel->second.abilities)) {
       return not_offered(
-          fmt::format("has a {} that does not take `{}`", name_of(op), word_for(*missing)));
+          fmt::format("has a {} that does not take `{}`", name_of(op), *missing));
     }
     const Request request(single, kernel->second);
     if (is_stretched(single) && !request.copied().empty()) {

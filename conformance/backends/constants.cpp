@@ -14,12 +14,12 @@ Real to_odd_f64(const Real& value) {
 
 }  // namespace
 
-PortableConstant portable_constant(const Step& step, const Parameter& parameter, Type out) {
+PortableConstant portable_constant(const Step& step, const Parameter& parameter, Type first) {
   const Real& written = step.constant(parameter.name);
   if (parameter.name == "tolerance") return {nearest(written, Type::f64)};
-  if (!is_float(out)) return {written, true};
+  if (!is_float(first)) return {written, true};
   if (parameter.role == Role::scalar) return {nearest(written, Type::f32)};
-  return {out == Type::f64 ? nearest(written, Type::f64) : to_odd_f64(written)};
+  return {first == Type::f64 ? nearest(written, Type::f64) : to_odd_f64(written)};
 }
 
 }  // namespace tilecheck::conformance

@@ -13,6 +13,6 @@ struct PortableConstant {
 /// The number that outside code is given for a constant of a valid step whose output has type
 /// `out`. Used in place of the constant as written, it leaves the step's result the same.
 PortableConstant portable_constant(const reference::Step& step,
-                                   const reference::Parameter& parameter, reference::Type out);
+                                   const reference::Parameter& parameter, reference::Type first);
 
 }  // namespace tilecheck::conformance

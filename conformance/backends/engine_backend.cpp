@@ -15,6 +15,14 @@ int64_t tuning_of(const reference::Machine& machine, std::string_view name, int6
   return found == machine.tuning.end() ? fallback : found->second;
 }
 
+std::map<reference::Op, properties::Declaration> engine_kernels() {
+  std::map<reference::Op, properties::Declaration> kernels;
+  for (const reference::Op op : engine_ops()) {
+    if (computes_elements(op)) kernels[op] = {};
+  }
+  return kernels;
+}
+
 bool is_bound(const reference::Tensor& tensor, const reference::Case& program) {
   return tensor.misalignment != 0 || tuning_of(program.machine, "bind", 0) != 0 ||
          is_stretched(program);
@@ -70,6 +78,8 @@ class EngineBackend final : public properties::Backend {
   const properties::Description& description() const override { return description_; }
 
   properties::Outcome run(const reference::Case& program) override {
+    if (!std::ranges::all_of(program.program, engine_has))
+      return {.status = Status::not_offered, .message = "has no such op"};
     try {
       return run_or_throw(program);
     } catch (const OutOfMemory& error) {
@@ -152,6 +162,7 @@ class EngineBackend final : public properties::Backend {
                                                       {"summed_rows", {1, 3, 16}},
                                                       {"transpose_elements", {2, 5, 16, 32}},
                                                       {"vector_bytes", {1, 64}}},
+                                          .kernels = engine_kernels(),
                                           .takes_stretched = true};
 };
 

@@ -75,6 +75,7 @@ class EngineArguments {
   uint64_t count(std::string_view name) const {
     return reference::wrap(step_.constant(name), reference::Type::u64);
   }
+  bool flag(std::string_view name) const { return step_.flag(name); }
   double tolerance() const { return as_f64(step_.constant("tolerance")); }
 
   /// The engine's enumerators are in the order of the parameter's choices.
@@ -92,13 +93,13 @@ class EngineArguments {
   }
 
   engine::Behaviour behaviour() const {
-    const auto flag = [&](std::string_view name) {
+    const auto given = [&](std::string_view name) {
       return step_.has(name) ? std::optional(step_.flag(name)) : std::nullopt;
     };
     return {overflow(),
-            flag("trap_invalid"),
-            flag("trap_divide_by_zero"),
-            flag("trap_overflow"),
+            given("trap_invalid"),
+            given("trap_divide_by_zero"),
+            given("trap_overflow"),
             choice<engine::Rounding>("rounding"),
             step_.has("seed") ? std::optional(count("seed")) : std::nullopt};
   }
@@ -107,6 +108,36 @@ class EngineArguments {
   const reference::Step& step_;
   std::map<std::string_view, engine::Tensor> views_;
 };
+
+using Bridge = void (*)(engine::Program&, const EngineArguments&);
+
+/// The engine's function for each op that it has.
+const std::map<std::string_view, Bridge>& bridges() {
+  static const std::map<std::string_view, Bridge> all{
+      {"cast", [](engine::Program& program, const EngineArguments& in) { cast(program, in["x"], in["out"], in.overflow()); }},
+      {"check_accuracy", [](engine::Program& program, const EngineArguments& in) { check_accuracy(program, in["x"], in["out"], in.tolerance()); }},
+      {"scaled_add", [](engine::Program& program, const EngineArguments& in) { scaled_add(program, in["x"], in["y"], in.scalar("b", in["x"].type()),
+                        in.scaled_add_options()); }},
+      {"histogram", [](engine::Program& program, const EngineArguments& in) { histogram(program, in["x"], in["levels"], in["out"],
+                       {in.flag("absolute"), in.flag("accumulate")}); }},
+      {"add", [](engine::Program& program, const EngineArguments& in) { add(program, in["x"], in["y"], in["out"], in.overflow()); }},
+      {"subtract", [](engine::Program& program, const EngineArguments& in) { subtract(program, in["x"], in["y"], in["out"], in.overflow()); }},
+      {"multiply", [](engine::Program& program, const EngineArguments& in) { multiply(program, in["x"], in["y"], in["out"], {in.tolerance(), in.overflow()}); }},
+      {"divide", [](engine::Program& program, const EngineArguments& in) { divide(program, in["x"], in["y"], in["out"], in.overflow()); }},
+      {"clamp", [](engine::Program& program, const EngineArguments& in) { clamp(program, in["x"], in["lo"], in["hi"], in["out"]); }},
+      {"select", [](engine::Program& program, const EngineArguments& in) { select(program, in["x"], in["y"], in["condition"], in["out"]); }},
+      {"fill", [](engine::Program& program, const EngineArguments& in) { fill(program, in["out"], in.constant("value", in["out"].type()), in.overflow()); }},
+      {"copy", [](engine::Program& program, const EngineArguments& in) { copy(program, in["x"], in["out"]); }},
+      {"variance_to_inv_std_dev", [](engine::Program& program, const EngineArguments& in) { variance_to_inv_std_dev(program, in["x"], in.scalar("epsilon", engine::Type::f32),
+                                     in["out"], in.overflow()); }},
+      {"inv_std_dev_to_variance", [](engine::Program& program, const EngineArguments& in) { inv_std_dev_to_variance(program, in["x"], in.scalar("epsilon", engine::Type::f32),
+                                     in["out"], in.overflow()); }},
+      {"add_bias", [](engine::Program& program, const EngineArguments& in) { add_bias(program, in["x"], in["bias"], in["out"], in.overflow()); }},
+      {"bias_grad", [](engine::Program& program, const EngineArguments& in) { bias_grad(program, in["x"], in["out"], in.overflow()); }},
+      {"set_metadata", [](engine::Program& program, const EngineArguments& in) { set_metadata(program, in["x"], in["metadata"]); }},
+  };
+  return all;
+}
 
 }  // namespace
 
@@ -145,70 +176,37 @@ reference::Encoding from_engine(engine::Format format) {
   return {reference::parse_type(name_of(format.type)), format.scale};
 }
 
+std::vector<reference::Op> engine_ops() {
+  std::vector<reference::Op> ops;
+  for (const auto& entry : bridges()) ops.push_back(reference::parse_op(entry.first));
+  return ops;
+}
+
+bool engine_has(const reference::Step& step) {
+  return definition_of(step.op).has_body ? std::ranges::all_of(step.body, engine_has)
+                                         : bridges().contains(name_of(step.op));
+}
+
 void append_step(engine::Program& program, const reference::Step& step,
                  std::span<const engine::Tensor> tensors) {
-  using reference::Op;
   const EngineArguments in(step, tensors);
+  if (!definition_of(step.op).has_body) return bridges().at(name_of(step.op))(program, in);
   const auto body = [&] {
     engine::Program steps;
     for (const reference::Step& inner : step.body) append_step(steps, inner, tensors);
     return steps;
   };
+  if (step.op == "repeat") return program.repeat(in.count("n"), body());
+  if (step.op == "behaviour") return program.with_behaviour(in.behaviour(), body());
   const auto loop = [&](engine::Program& target, const engine::Program& steps) {
     constexpr engine::Type kWhole = engine::Type::i64;
     target.counted_loop(in["counter"], in.constant("initial", kWhole), in.scalar("limit", kWhole),
                         in.constant("step", kWhole), steps);
   };
-  switch (step.op) {
-    case Op::cast:
-      return cast(program, in["x"], in["out"], in.overflow());
-    case Op::check_accuracy:
-      return check_accuracy(program, in["x"], in["out"], in.tolerance());
-    case Op::scaled_add:
-      return scaled_add(program, in["x"], in["y"], in.scalar("b", in["x"].type()),
-                        in.scaled_add_options());
-    case Op::histogram:
-      return histogram(program, in["x"], in["levels"], in["out"],
-                       {step.flag("absolute"), step.flag("accumulate")});
-    case Op::add:
-      return add(program, in["x"], in["y"], in["out"], in.overflow());
-    case Op::subtract:
-      return subtract(program, in["x"], in["y"], in["out"], in.overflow());
-    case Op::multiply:
-      return multiply(program, in["x"], in["y"], in["out"], {in.tolerance(), in.overflow()});
-    case Op::divide:
-      return divide(program, in["x"], in["y"], in["out"], in.overflow());
-    case Op::clamp:
-      return clamp(program, in["x"], in["lo"], in["hi"], in["out"]);
-    case Op::select:
-      return select(program, in["x"], in["y"], in["condition"], in["out"]);
-    case Op::fill:
-      return fill(program, in["out"], in.constant("value", in["out"].type()), in.overflow());
-    case Op::copy:
-      return copy(program, in["x"], in["out"]);
-    case Op::variance_to_inv_std_dev:
-      return variance_to_inv_std_dev(program, in["x"], in.scalar("epsilon", engine::Type::f32),
-                                     in["out"], in.overflow());
-    case Op::inv_std_dev_to_variance:
-      return inv_std_dev_to_variance(program, in["x"], in.scalar("epsilon", engine::Type::f32),
-                                     in["out"], in.overflow());
-    case Op::add_bias:
-      return add_bias(program, in["x"], in["bias"], in["out"], in.overflow());
-    case Op::bias_grad:
-      return bias_grad(program, in["x"], in["out"], in.overflow());
-    case Op::set_metadata:
-      return set_metadata(program, in["x"], in["metadata"]);
-    case Op::repeat:
-      return program.repeat(in.count("n"), body());
-    case Op::counted_loop: {
-      // The loop's own rules come before those of its body.
-      engine::Program trial;
-      loop(trial, {});
-      return loop(program, body());
-    }
-    case Op::behaviour:
-      return program.with_behaviour(in.behaviour(), body());
-  }
+  // The loop's own rules come before those of its body.
+  engine::Program trial;
+  loop(trial, {});
+  loop(program, body());
 }
 
 }  // namespace tilecheck::conformance

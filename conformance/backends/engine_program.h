@@ -23,4 +23,9 @@ void map_tensor(engine::Graph& graph, const engine::Tensor& tensor,
 void append_step(engine::Program& program, const reference::Step& step,
                  std::span<const engine::Tensor> tensors);
 
+/// The ops that the engine has, loops and `behaviour` aside.
+std::vector<reference::Op> engine_ops();
+/// Whether it has the op, or every op in the body.
+bool engine_has(const reference::Step& step);
+
 }  // namespace tilecheck::conformance

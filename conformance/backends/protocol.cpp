@@ -51,15 +51,16 @@ std::string_view take_bytes(std::string_view& bytes, size_t most) {
 }
 
 void read_ability_or_limit(std::string_view word, Offer& offer) {
-  if (const auto* name = std::ranges::find(kAbilityNames, word); name != kAbilityNames.end()) {
-    return offer.abilities.add(static_cast<Ability>(name - kAbilityNames.begin()));
+  if (const auto name = std::ranges::find(ability_names(), word); name != ability_names().end()) {
+    offer.abilities.insert(*name);
+    return;
   }
   try {
     offer.limits = offer.limits & properties::parse_limits(word);
   } catch (const InputError& error) {
     if (word.find('=') != std::string_view::npos) throw;
     throw InputError(fmt::format(
-        "{}; {}", reference::unknown_name("ability", word, kAbilityNames).what(), error.what()));
+        "{}; {}", reference::unknown_name("ability", word, ability_names()).what(), error.what()));
   }
 }
 

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <array>
-#include <bitset>
 #include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "conformance/backends/abilities.h"
 #include "properties/support/limits.h"
 #include "reference/programs/case.h"
 
@@ -51,32 +51,7 @@ class MessageReader {
   size_t data_read_ = 0;
 };
 
-/// What a kernel can declare that it handles. A case that needs one of the first eight is declined
-/// without it; the rest choose how operands are presented.
-// clang-format off
-enum class Ability : uint8_t {
-  a, form, tolerance, overflow, absolute, accumulate, scale, tensor_scalars, strides, overlap, mapping,
-  forward_strides
-};
-// clang-format on
-inline constexpr auto kAbilityNames = std::to_array<std::string_view>(
-    {"a", "form", "tolerance", "overflow", "absolute", "accumulate", "scale", "tensor_scalars",
-     "strides", "overlap", "mapping", "forward_strides"});
-
-inline std::string_view word_for(Ability ability) {
-  return kAbilityNames[static_cast<size_t>(ability)];
-}
-
-class Abilities {
- public:
-  bool has(Ability ability) const { return bits_[static_cast<size_t>(ability)]; }
-  void add(Ability ability) { bits_.set(static_cast<size_t>(ability)); }
-
- private:
-  std::bitset<kAbilityNames.size()> bits_;
-};
-
-/// What an `op` line says of a kernel.
+/// What a kernel says of itself.
 struct Offer {
   Abilities abilities;
   properties::Limits limits;

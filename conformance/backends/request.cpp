@@ -36,16 +36,14 @@ Request::Request(const Case& single, const Offer& kernel)
       is_stretched_(is_stretched(single)) {
   const OpDefinition& definition = definition_of(step_.op);
   const auto resolve = is_stretched_ ? stretched_placement : Placement::of;
-  written_ = resolve(step_.view(definition.written()), case_.tensors, "view");
-  const bool takes_mapping = kernel_.abilities.has(Ability::mapping);
+  written_ = resolve(step_.view(definition.results.front()), case_.tensors, "view");
+  const bool takes_mapping = kernel_.abilities.contains(kMapping);
   for (const Parameter& parameter : definition.parameters) {
     if (!step_.is_tensor(parameter.name)) {
       add_setting(parameter);
       continue;
     }
-    add_operand(parameter, parameter.is_written()
-                               ? written_
-                               : placement_of(parameter, resolve, written_.shape));
+    add_operand(parameter, placement_of(parameter, resolve, written_.shape));
     if (takes_mapping) add_mapping(parameter);
   }
   // Every tensor of a stretched case is lent back in full, even one that the op does not name.
@@ -70,8 +68,8 @@ bool Request::takes_in_place(const Placement& placement) const {
   if (placement.table || start % kernel_.limits.alignment != 0) return false;
   if (placement.is_contiguous()) return true;
   if (kernel_.limits.contiguous) return false;
-  return kernel_.abilities.has(Ability::strides) ||
-         (kernel_.abilities.has(Ability::forward_strides) &&
+  return kernel_.abilities.contains(kStrides) ||
+         (kernel_.abilities.contains(kForwardStrides) &&
           std::ranges::min(placement.strides) >= 0);
 }
 
@@ -82,12 +80,15 @@ size_t Request::add_buffer(std::string_view name, const Tensor& tensor) {
 
 void Request::add_operand(const Parameter& parameter, const Placement& placement) {
   const Tensor& tensor = case_.tensors[placement.tensor];
-  const bool shares_output = !parameter.is_written() && placement.tensor == written_.tensor;
+  const bool shares_output = !parameter.is_written() &&
+      std::ranges::any_of(definition_of(step_.op).results, [&](std::string_view name) {
+        return std::ranges::count(step_.view(name).sources(), placement.tensor) > 0;
+      });
   Operand& operand = operands_.emplace_back(Operand{.kind = "tensor",
                                                     .name = parameter.name,
                                                     .shape = placement.shape,
                                                     .strides = row_major_strides(placement.shape)});
-  if (takes_in_place(placement) && (!shares_output || kernel_.abilities.has(Ability::overlap))) {
+  if (takes_in_place(placement) && (!shares_output || kernel_.abilities.contains(kOverlap))) {
     const auto [entry, is_new] = buffers_.try_emplace(placement.tensor);
     if (is_new) entry->second = add_buffer(parameter.name, tensor);
     operand.buffer = entry->second;
@@ -108,7 +109,7 @@ void Request::add_operand(const Parameter& parameter, const Placement& placement
 
 /// In a stretched case, an element lies on the tile of the one that it repeats.
 void Request::add_mapping(const Parameter& parameter) {
-  const View& output = step_.view(definition_of(step_.op).written());
+  const View& output = step_.view(definition_of(step_.op).results.front());
   const Placement placement =
       placement_of(parameter, Placement::of, Placement::of(output, case_.tensors).shape);
   const Shape shape = operands_.back().shape;
@@ -133,8 +134,8 @@ void Request::add_setting(const Parameter& parameter) {
   } else if (parameter.role == Role::choice) {
     fmt::format_to(line, "choice {} {}\n", name, step_.choice(name));
   } else if (parameter.role != Role::scalar || step_.has(name)) {
-    const Type out = case_.tensors[written_.tensor].array.type();
-    const auto [value, is_integer] = portable_constant(step_, parameter, out);
+    const Type first = cell_of(case_).types.front();
+    const auto [value, is_integer] = portable_constant(step_, parameter, first);
     if (is_integer) {
       fmt::format_to(line, "integer {} {}\n", name, number_text(value));
     } else {

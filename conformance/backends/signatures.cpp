@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "properties/support/cell.h"
+#include "properties/support/support.h"
 #include "reference/numbers/number_text.h"
 #include "reference/signatures/op.h"
 
@@ -13,20 +13,6 @@ namespace tilecheck::conformance {
 namespace {
 
 using namespace reference;
-
-/// What an op's parameters do not say about its first result.
-struct ResultFacts {
-  bool has_chosen_type = false;  // The caller picks its type, so a function must be told which.
-  bool holds_counts = false;
-  std::string_view read_if;  // The flag without which its old contents are not read.
-};
-
-/// This is the only place where the protocol knows an op by its name.
-ResultFacts result_facts(std::string_view op) {
-  if (op == "cast") return {.has_chosen_type = true};
-  if (op == "histogram") return {.holds_counts = true, .read_if = "accumulate"};
-  return {};
-}
 
 std::string_view kind_word(Role role) {
   switch (role) {
@@ -76,25 +62,25 @@ bool can_follow_input(Op op, std::string_view result) {
   const auto& typed = definition_of(op).typed;
   const size_t place = std::ranges::find(typed, result) - typed.begin();
   if (place == 0 || place == typed.size()) return false;
-  return std::ranges::any_of(properties::cells_of(op), [&](const properties::Cell& cell) {
+  return std::ranges::any_of(properties::cells_of(op), [&](const reference::Cell& cell) {
     return cell.types[place] == cell.types.front();
   });
 }
 
-std::string first_result_words(Op op, std::string_view result, const ResultFacts& facts) {
+std::string first_result_words(Op op, const Parameter& result) {
+  const OpDefinition& definition = definition_of(op);
   std::string words;
-  if (!facts.read_if.empty()) words += fmt::format(" read_if={}", facts.read_if);
-  if (facts.holds_counts) {
+  if (!result.read_if.empty()) words += fmt::format(" read_if={}", result.read_if);
+  if (definition.counts()) {
     words += " counts";
-  } else if (!facts.has_chosen_type && can_follow_input(op, result)) {
-    words += fmt::format(" like={}", definition_of(op).typed.front());
+  } else if (!definition.converts && can_follow_input(op, result.name)) {
+    words += fmt::format(" like={}", definition.typed.front());
   }
   return words;
 }
 
 std::string signature_text(Op op) {
   const OpDefinition& definition = definition_of(op);
-  const ResultFacts facts = result_facts(definition.name);
   std::string text = fmt::format("op {}\n", definition.name);
   std::vector<std::string_view> results;
   std::vector<std::string_view> required;
@@ -102,9 +88,9 @@ std::string signature_text(Op op) {
   for (const Parameter& parameter : definition.parameters) {
     const bool is_first_result = parameter.is_written() && results.empty();
     const bool is_always_read =
-        parameter.role != Role::output && (!is_first_result || facts.read_if.empty());
+        parameter.role != Role::output && parameter.read_if.empty();
     text += parameter_words(parameter);
-    if (is_first_result) text += first_result_words(op, parameter.name, facts);
+    if (is_first_result) text += first_result_words(op, parameter);
     text += '\n';
     if (parameter.is_written()) results.emplace_back(parameter.name);
     if (is_always_read && !parameter.optional) required.emplace_back(parameter.name);
@@ -112,7 +98,7 @@ std::string signature_text(Op op) {
   }
   // With no tensor to go by, a function has to be told what to make.
   if (!reads_a_tensor) required.emplace_back("shape");
-  if (!reads_a_tensor || facts.has_chosen_type) required.emplace_back("to");
+  if (!reads_a_tensor || definition.converts) required.emplace_back("to");
   return text + fmt::format("results {}\nrequired {}\n", fmt::join(results, " "),
                             fmt::join(required, " "));
 }

@@ -23,13 +23,14 @@ Support chosen_support(const Options& options) {
   const Limits limits = given_limits(options);
   Features wanted;
   for (const std::string& name : options.features) {
-    wanted.add(static_cast<Feature>(find_name("feature", name, kFeatureNames)));
+    wanted.emplace(feature_names()[find_name("feature", name, feature_names())]);
   }
   Support support;
-  for (const auto& [cell, all] : full_support(chosen_ops(options))) {
+  for (auto& [cell, all] : full_support(chosen_ops(options))) {
+    std::erase_if(all.features, [&](const std::string& name) { return !wanted.contains(name); });
     // Files hold contiguous arrays.
     if (limits.allows(cell.types))
-      support[cell] = {Features(all.features.mask() & wanted.mask()), {}, limits, limits, false};
+      support[cell] = {all.features, {}, limits, limits, false};
   }
   if (support.empty()) {
     throw InputError("--types", "all the types of some form of the ops, outputs included", "none");

@@ -22,12 +22,6 @@ struct Detection {
   int64_t shrunk = 0;
 };
 
-int64_t elements_in(const Case& program) {
-  const Call call = first_call(program);
-  const bool reduces = call.step.op == Op::histogram || call.step.op == Op::bias_grad;
-  return reduces ? call.input("x").size() : call.written.size();
-}
-
 /// Runs the cases that `fuzz` would, once for all the faults: each is checked on the healthy
 /// backend, and again for every uncaught fault in its cell. So the times err on the high side.
 std::vector<Detection> hunt(Testbed& testbed, const std::vector<const Fault*>& faults,
@@ -59,7 +53,7 @@ std::vector<Detection> hunt(Testbed& testbed, const std::vector<const Fault*>& f
     Mutant mutant(healthy, *faults[f]);
     const Checker checker = [&](const Case& candidate) { return check(candidate, mutant, exact); };
     const Case program = source(found[f].cases - 1).program;
-    found[f].shrunk = elements_in(shrink({program, checker(program)}, checker).program);
+    found[f].shrunk = size_of_case(shrink({program, checker(program)}, checker).program);
     return true;
   });
   return found;

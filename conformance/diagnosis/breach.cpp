@@ -19,9 +19,9 @@ std::optional<Model> changed_to_give(const Observation& seen, const std::vector<
                                      int changes) {
   if (changes == 0)
     return rejected(seen, {{model}}, indices).empty() ? std::optional(model) : std::nullopt;
-  for (size_t i = first; i < policies().size(); ++i) {
-    Model next = model;
-    policies()[i].set(next, policies()[i].get(found));
+  const std::vector<const Policy*>& policies = definition_of(seen.call.step.op).policies;
+  for (size_t i = first; i < policies.size(); ++i) {
+    const Model next = model.with({policies[i], found.value_of(*policies[i])});
     if (next == model) continue;
     if (auto result = changed_to_give(seen, indices, next, found, i + 1, changes - 1))
       return result;

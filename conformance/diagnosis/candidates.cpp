@@ -2,201 +2,121 @@
 
 #include <algorithm>
 
-#include "reference/signatures/op.h"
+#include "reference/contracts/general_policies.h"
 
 namespace tilecheck::conformance {
 namespace {
 
-bool is_wide(Type type) {
-  return is_float(type) && format_of(type).min_exponent() <= format_of(Type::f32).min_exponent();
-}
-bool is_narrow(Type type) { return is_float(type) && !is_wide(type); }
-bool is_tiny_float(Type type) { return is_float(type) && format_of(type).bits <= 8; }
+constexpr int kCostOfADeparture = 10;
+constexpr int kCostOfLooseness = 25;
+constexpr size_t kMostStepwiseModels = 60000;
 
-/// The precisions that end in a type, directly and through f32.
-std::vector<Precision> routes_to(Type type) {
-  if (type == Type::f16) return {Precision::f16, Precision::f32_f16};
-  if (type == Type::bf16) return {Precision::bf16, Precision::f32_bf16};
-  return is_tiny_float(type) ? std::vector{Precision::operand, Precision::f32_operand}
-                             : std::vector<Precision>{};
+/// Among models that nothing tells apart, this prefers f32, one stage, and a knob's earlier values.
+int unlikelihood_of(Departure departure) {
+  using enum Precision;
+  if (!departure.policy->is_site()) return static_cast<int>(std::min<size_t>(departure.value - 1, 2));
+  if (departure.precision() == f32) return 0;
+  return is_among(departure, {exact, f64, f16, bf16}) ? 1 : 3;
 }
 
-bool can_matter(std::string_view name, Precision precision, const Cell& cell) {
-  const Type out = output_type(cell);
-  const Type operand = operand_type(cell);
-  const bool of_scalar = name == "a" || name == "b";
-  const bool wide_y = name == "y" && operand != Type::f32 && format_of(operand).bits >= 32;
-  if (name == "steps" && cell.op == Op::scaled_add)
-    return !routes_to(out).empty() && precision == routes_to(out)[0];
-  if (name == "steps" && cell.op == Op::bias_grad && precision > Precision::f32)
-    return !routes_to(out).empty() && precision == routes_to(out)[0];
-  if (name == "counter") return precision >= Precision::f32 && precision <= Precision::bf16;
-  switch (precision) {
-    case Precision::specified:
-    case Precision::output:
-      return false;
-    case Precision::exact:
-      return wide_y || (of_scalar && std::ranges::count(features_of(cell), Feature::tolerance) > 0);
-    case Precision::f64:
-    case Precision::f64_f32:
-      if (precision == Precision::f64_f32 && name == "via" && out == Type::f32) return false;
-      return name == "via" ? out != Type::f64
-             : name == "y" ? wide_y && is_integer(operand)
-                           : !of_scalar && name != "ax";
-    case Precision::f32:
-      return !of_scalar && name != "y" && (name != "via" || out != Type::f32);
-    case Precision::f16:
-    case Precision::bf16:
-      return name != "via" || routes_to(out).empty() || precision != routes_to(out)[0];
-    case Precision::f32_f16:
-    case Precision::f32_bf16:
-      if (name == "via") return is_tiny_float(out) || out == Type::f64 || out == Type::f32;
-      return !of_scalar && (name != "y" || wide_y);
-    case Precision::operand:
-    case Precision::f32_operand:
-      break;
-  }
-  return cell.op == Op::scaled_add && is_tiny_float(operand) &&
-         (name == "by" || (name == "b" && precision == Precision::operand));
+/// Whether a kernel that computes in the cell's own types, f32 or f64 would round so.
+bool is_natural(Departure departure, const Cell& cell) {
+  using enum Precision;
+  const auto has = [&](auto test) { return test(cell.result_type()) || test(cell.operand_type()); };
+  return is_among(departure, {exact, f32, f64, f64_f32}) ||
+         (is_among(departure, {f16, f32_f16}) && has([](Type t) { return t == Type::f16; })) ||
+         (is_among(departure, {bf16, f32_bf16}) && has([](Type t) { return t == Type::bf16; })) ||
+         (is_among(departure, {operand, f32_operand}) && has(is_tiny_float));
 }
 
-bool can_matter(const Policy& policy, size_t value, const Cell& cell) {
-  const std::string_view name = policy.name;
-  const Type out = output_type(cell);
-  const Type first = cell.types.front();
-  if (name == "crossed_bounds") return true;
-  if (name == "narrowing") return !is_float(first) && is_integer(out);
-  if (name == "to_integer" || name == "out_of_range") return is_float(first) && is_integer(out);
-  if (!is_float(first) && !is_float(out)) return false;
-  if (policy.is_precision()) return can_matter(name, static_cast<Precision>(value), cell);
-  if (name.starts_with("flush"))
-    return static_cast<Flush>(value) == Flush::wide || std::ranges::any_of(cell.types, is_narrow);
-  if (name == "via_overflow") return is_tiny_float(out);
-  if (name == "overflow" || name == "range_test")
-    return is_float(out) && format_of(out).bits < 32 && format_of(out).has_nan();
-  if (name == "no_such_value" &&
-      static_cast<Model::NoSuchValue>(value) == Model::NoSuchValue::negative_unspecified)
-    return is_float(out) && !format_of(out).has_sign;
-  if (name == "no_such_value")
-    return is_float(out) && !(format_of(out).has_nan() && format_of(out).has_zero);
-  return is_float(out) || (name != "rounding" && name != "zero_sign" && name != "tiny");
-}
-
-/// Whether it sets a policy that only qualifies another, without that other.
 bool has_idle_policy(const Model& model) {
-  return (model.tiny != Model::Tiny{} && model.flush_results == Flush::none) ||
-         (model.via_overflow != Model::ViaOverflow{} && model.via <= Precision::exact);
+  return std::ranges::any_of(model.departures(), [&](Departure departure) {
+    const Policy* qualified = departure.policy->qualifies;
+    return qualified != nullptr && model.value_of(*qualified) == 0;
+  });
 }
 
 std::vector<Model> by_cost(std::vector<Model> models) {
-  std::vector<std::pair<int, Model>> priced;
+  std::vector<std::pair<int, size_t>> priced;
   priced.reserve(models.size());
-  for (const Model& model : models) {
-    if (!has_idle_policy(model)) priced.emplace_back(cost_of(model), model);
+  for (size_t i = 0; i < models.size(); ++i) {
+    if (!has_idle_policy(models[i])) priced.emplace_back(cost_of(models[i]), i);
   }
-  std::ranges::stable_sort(priced, {}, &std::pair<int, Model>::first);
-  models.clear();
-  for (const auto& entry : priced) models.push_back(entry.second);
-  return models;
+  std::ranges::sort(priced);
+  std::vector<Model> sorted;
+  sorted.reserve(priced.size());
+  for (const auto& entry : priced) sorted.push_back(std::move(models[entry.second]));
+  return sorted;
 }
 
+/// Adds the model with every choice of up to `changes` departures, which are in runs by policy.
 void extend(const Model& model, std::span<const Departure> departures, int changes,
             std::vector<Model>& models) {
   models.push_back(model);
   for (size_t i = 0; i < departures.size() && changes > 0; ++i) {
-    Model next = model;
-    departures[i].policy->set(next, departures[i].value);
-    if (next == model) continue;
+    if (model.has(departures[i])) continue;
     size_t rest = i;
     while (rest < departures.size() && departures[rest].policy == departures[i].policy) ++rest;
-    extend(next, departures.subspan(rest), changes - 1, models);
+    extend(model.with(departures[i]), departures.subspan(rest), changes - 1, models);
   }
 }
 
-}  // namespace
-
-Type output_type(const Cell& cell) {
-  if (cell.op == Op::multiply && cell.types[0] != cell.types[1]) return Type::f16;
-  return cell.op == Op::scaled_add ? cell.types.front() : cell.types.back();
-}
-
-Type operand_type(const Cell& cell) {
-  return definition_of(cell.op).typed.back() == "y" ? cell.types.back() : cell.types.front();
-}
-
-std::vector<Departure> departures_in(const Cell& cell) {
+/// With a base, also the way back from each of its own departures.
+std::vector<Departure> changes_in(const Cell& cell, const Model& base) {
   std::vector<Departure> departures;
-  for (const Policy& policy : policies()) {
-    if (std::ranges::count(definition_of(cell.op).policies, policy.name) == 0) continue;
-    for (size_t value = 1; value < policy.values.size(); ++value) {
-      if (can_matter(policy, value, cell)) departures.push_back({&policy, value});
+  for (const Policy* policy : definition_of(cell.op).policies) {
+    for (size_t value = 1; value < policy->values.size(); ++value) {
+      if (can_matter({policy, value}, cell)) departures.push_back({policy, value});
     }
+    if (base.value_of(*policy) != 0) departures.push_back({policy, 0});
   }
   return departures;
 }
 
+}  // namespace
+
+std::vector<Departure> departures_in(const Cell& cell) { return changes_in(cell, {}); }
+
 Model flushing(Model model, const std::vector<Departure>& departures) {
-  for (const auto& [policy, value] : departures) {
-    if (policy->name.starts_with("flush") && static_cast<Flush>(value) == Flush::wide)
-      policy->set(model, value);
+  for (const Departure flush : {kFlushInputs["wide"], kFlushResults["wide"]}) {
+    if (std::ranges::count(departures, flush) > 0) model = model.with(flush);
   }
   return model;
 }
 
 int cost_of(const Model& model) {
-  int cost = model.is_loose() ? 25 : 0;
-  for (const Policy& policy : policies()) {
-    const size_t value = policy.get(model);
-    if (value == 0) continue;
-    // Among models that nothing tells apart, prefer f32, one stage, and a policy's earlier values.
-    const auto precision = static_cast<Precision>(value);
-    cost += 10 + (!policy.is_precision()            ? (value > 1 ? 1 : 0) + (value > 2 ? 1 : 0)
-                  : precision == Precision::f32     ? 0
-                  : precision >= Precision::f64_f32 ? 3
-                                                    : 1);
-  }
+  int cost = model.is_loose() ? kCostOfLooseness : 0;
+  for (const Departure departure : model.departures())
+    cost += kCostOfADeparture + unlikelihood_of(departure);
   return cost;
 }
 
 std::vector<Model> models_near(const Model& base, const Cell& cell, int changes) {
-  std::vector<Departure> departures = departures_in(cell);
-  for (const Policy& policy : policies()) {
-    if (policy.get(base) != 0) departures.push_back({&policy, 0});
-  }
-  std::ranges::stable_sort(departures, {}, &Departure::policy);
   std::vector<Model> models;
-  extend(base, departures, changes, models);
+  extend(base, changes_in(cell, base), changes, models);
   return by_cost(std::move(models));
 }
 
-std::vector<Model> stepwise_models(const Cell& cell, bool with_a) {
-  std::vector<Precision> natural{Precision::exact, Precision::f32, Precision::f64,
-                                 Precision::f64_f32};
-  for (const Type type : {output_type(cell), operand_type(cell)})
-    std::ranges::copy(routes_to(type), std::back_inserter(natural));
-
+std::vector<Model> stepwise_models(const Cell& cell, const std::set<std::string_view>& given) {
   std::vector<Departure> steps;
   std::vector<Departure> others;
-  for (const Departure& d : departures_in(cell)) {
-    const std::string_view name = d.policy->name;
-    if (!with_a && cell.op == Op::scaled_add &&
-        (name == "a" || name == "ax" || name == "steps" || name == "grouping"))
-      continue;
-    const bool is_step = d.policy->is_precision()
-                             ? std::ranges::count(natural, static_cast<Precision>(d.value)) > 0
-                             : name == "grouping" || name == "root";
-    if (is_step) steps.push_back(d);
-    if (!is_step && !d.policy->is_precision()) others.push_back(d);
+  for (const Departure departure : departures_in(cell)) {
+    const Policy& policy = *departure.policy;
+    if (!policy.needs.empty() && !given.contains(policy.needs)) continue;
+    if (policy.is_site() ? is_natural(departure, cell) : policy.is_step) {
+      steps.push_back(departure);
+    } else if (!policy.is_site()) {
+      others.push_back(departure);
+    }
   }
   std::vector<Model> arithmetics;
   extend({}, steps, static_cast<int>(steps.size()), arithmetics);
 
   const size_t plain = arithmetics.size();
   for (size_t i = 0; i < plain; ++i) arithmetics.push_back(flushing(arithmetics[i], others));
-  constexpr size_t kMostModels = 60000;
+  const int changes = arithmetics.size() * others.size() < kMostStepwiseModels ? 1 : 0;
   std::vector<Model> models;
-  for (const Model& model : arithmetics)
-    extend(model, others, arithmetics.size() * others.size() < kMostModels ? 1 : 0, models);
+  for (const Model& model : arithmetics) extend(model, others, changes, models);
   return by_cost(std::move(models));
 }
 

@@ -1,22 +1,12 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "conformance/report/record.h"
-#include "reference/contracts/policy.h"
+#include "reference/contracts/model.h"
 
 namespace tilecheck::conformance {
-
-Type output_type(const Cell& cell);
-
-/// The type that the precision `operand` stands for.
-Type operand_type(const Cell& cell);
-
-/// One policy set to one value.
-struct Departure {
-  const Policy* policy;
-  size_t value;
-};
 
 /// The departures that could change a result in the cell.
 std::vector<Departure> departures_in(const Cell& cell);
@@ -36,7 +26,8 @@ inline constexpr int kCloseCost = 4;
 std::vector<Model> models_near(const Model& base, const Cell& cell, int changes);
 
 /// The ways to compute the op step by step in the cell's own types, f32 and f64, each with at
-/// most one other departure; the cheapest first. These may have many departures.
-std::vector<Model> stepwise_models(const Cell& cell, bool with_a);
+/// most one other departure; the cheapest first. These may have many departures. `given` is the
+/// parameters that some call had.
+std::vector<Model> stepwise_models(const Cell& cell, const std::set<std::string_view>& given);
 
 }  // namespace tilecheck::conformance

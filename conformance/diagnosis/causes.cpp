@@ -182,7 +182,7 @@ class Inquest {
       trials.insert(trials.end(), inquiry->found->trials.begin(), inquiry->found->trials.end());
     }
     Campaign again(testbed_.backends(), lenient,
-                   {is_interrupted, std::bind_front(&Inquest::known_cause, this)});
+                   {is_interrupted, std::bind_front(&Inquest::known_cause, this), {}, true});
     const Progress progress(
         [&] { return fmt::format("confirming causes: {} of {}", again.cases(), trials.size()); });
     again.run([&](int64_t i) { return trials[i].second(); }, {.count = std::ssize(trials)});
@@ -337,7 +337,7 @@ std::string error_summary(const SortFindings& found) {
                         kLayoutNames[static_cast<size_t>(layout_of(seen.call.step, program))],
                         shape_text(seen.call.stretched.empty()
                                        ? seen.actual.shape
-                                       : program.tensors[seen.call.written.tensor].full_shape()));
+                                       : program.tensors[seen.call.written().tensor].full_shape()));
   }
   return text;
 }

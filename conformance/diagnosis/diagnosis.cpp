@@ -104,7 +104,7 @@ std::vector<Clause> Diagnosis::clauses(bool exact_too) const {
     Clause& clause = result.emplace_back(
         Clause{phrases_text(phrases_of(account, cell), "; "), {cell.op}, conditions_of(cell)});
     for (const auto& [key, value] : account.when) clause.when[key] = {value};
-    std::ranges::transform(account.models(), std::back_inserter(clause.allow), choices_of);
+    for (const Model& model : account.models()) clause.allow.push_back(choices_of(model, cell.op));
     if (clause.allow.size() > 1 || account.model.is_loose()) clause.layout_independent = false;
   }
   return result;

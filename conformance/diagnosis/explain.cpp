@@ -51,15 +51,15 @@ JsonValue rows_json(const std::vector<Shown>& rows) {
 }  // namespace
 
 Explanation explain(const Call& call, int64_t index, const Contract& contract) {
-  if (index < 0 || index >= call.written.size()) {
-    throw InputError("--index", fmt::format("an element of the last op's {}", call.written.size()),
+  if (index < 0 || index >= call.written().size()) {
+    throw InputError("--index", fmt::format("an element of the last op's {}", call.written().size()),
                      std::to_string(index));
   }
-  const Cell cell = cell_of(plain_case(call));
+  const Cell cell = call.cell();
   Explanation result{
-      fmt::format("{}, element {} of {}", cell.text(), index, shape_text(call.written.shape)),
+      fmt::format("{}, element {} of {}", cell.text(), index, shape_text(call.written().shape)),
       inputs_at(call, index)};
-  if (const auto exact = exact_result(call, index)) add_neighbours(*exact, call.out, result.inputs);
+  if (const auto exact = Evaluator(call).expected(index).exact) add_neighbours(*exact, call.out(), result.inputs);
 
   for (const Model& model : contract.terms_for(call).models) {
     Trace trace;
@@ -69,7 +69,7 @@ Explanation explain(const Call& call, int64_t index, const Contract& contract) {
     for (const TraceEntry& entry : trace)
       variant.steps.push_back({entry.label, "", number_text(entry.value)});
     variant.steps.push_back(
-        code_row(fmt::format("stored as {}", name_of(call.out.type)), bits, call.out));
+        code_row(fmt::format("stored as {}", name_of(call.out().type)), bits, call.out()));
   }
   return result;
 }

@@ -22,8 +22,21 @@ constexpr size_t kBatchesForCloseRivals = 8;
 constexpr int kCountableCalls = 4;
 
 constexpr int64_t kLeastUnconfirmedErrors = 16;
-// The traits by which a kernel may pick another formula, in the order that they are tried.
-constexpr std::array kSplits{"a", "form", "b", "epsilon", "overflow", "absolute", "accumulate"};
+
+// Each call has one value of a scalar, so ops that have one need more calls, and an op that reads
+// nothing else needs the most.
+constexpr int64_t kCallsPerBatch = 12;
+constexpr int64_t kCallsWithAScalar = 40;
+constexpr int64_t kCallsWithoutTensors = 160;
+constexpr int64_t kTriesPerCall = 40;  // At drawing one in the wanted form.
+// Fresh values are hard ones, but for one call in so many. The periods share no factor with those
+// of the forms.
+constexpr uint64_t kTurnsPerOrdinary = 7;
+constexpr uint64_t kTurnsPerTelling = 3;  // Countable terms for a sum, or one long run for counts.
+constexpr size_t kCallsPerQuickOne = 4;  // A quick confirmation runs one call in so many.
+constexpr int64_t kLongRun = 4096;
+constexpr size_t kMostLeftOver = 64;
+constexpr size_t kLeftOverPerRound = 16;
 
 using Observer = std::function<std::optional<Observation>(const Call&)>;
 
@@ -37,7 +50,7 @@ bool matches(const Call& call, const Traits& when) {
 bool tells_apart(const Call& call, const Model& one, const Model& other) {
   Evaluator first(call, one);
   Evaluator second(call, other);
-  for (int64_t i = 0, size = call.written.size(); i < size; ++i) {
+  for (int64_t i = 0, size = call.written().size(); i < size; ++i) {
     if (!first.accepts(i, second.at(i))) return true;
   }
   return false;
@@ -65,26 +78,32 @@ class Investigation {
  private:
   const Cell& cell() const { return result_.cell; }
 
+  const OpDefinition& op() const { return definition_of(cell().op); }
+
   bool has_scalar() const {
-    const auto features = features_of(cell());
-    return cell().op == Op::scaled_add ||
-           std::ranges::count(features, Feature::tensor_scalar) > 0 ||
-           std::ranges::count(features, Feature::tolerance) > 0;
+    const Features features = names_in(features_of(cell()));
+    return features.contains(kTensorScalar) || features.contains(kToleranceName);
   }
 
-  /// Calls never made before. Ops with a scalar need many, since each has one value of it.
+  /// Calls never made before.
   std::vector<Call> fresh_calls(const Traits& when, int64_t length, int64_t times = 1) {
-    const Op op = cell().op;
-    const int64_t wanted = times * (op == Op::fill ? 160 : has_scalar() ? 40 : 12);
+    const int64_t batch = !op().reads_tensors() ? kCallsWithoutTensors
+                          : has_scalar()        ? kCallsWithAScalar
+                                                : kCallsPerBatch;
+    const int64_t wanted = times * batch * std::ssize(op().results);
     std::vector<Call> calls;
-    for (int64_t tries = 0; std::ssize(calls) < wanted && tries < 40 * wanted; ++tries, ++turn_) {
-      Plan plan{support_, turn_, Layout::contiguous,
-                turn_ % 7 == 3 ? Texture::ordinary : Texture::hard, op == Op::fill ? 1 : length};
+    for (int64_t tries = 0; std::ssize(calls) < wanted && tries < kTriesPerCall * wanted;
+         ++tries, ++turn_) {
+      const bool ordinary = turn_ % kTurnsPerOrdinary == kTurnsPerOrdinary / 2;
+      Plan plan{support_, turn_, Layout::contiguous, ordinary ? Texture::ordinary : Texture::hard,
+                op().reads_tensors() ? length : 1};
       plan.directed = true;
-      if (definition_of(op).reduces() && turn_ % 3 == 1) plan.texture = Texture::countable;
-      if (op == Op::histogram && turn_ % 3 == 0) plan.texture = Texture::uniform, plan.count = 4096;
+      if (op().reduces() && turn_ % kTurnsPerTelling == 1) plan.texture = Texture::countable;
+      if (op().counts() && turn_ % kTurnsPerTelling == 0)
+        plan.texture = Texture::uniform, plan.count = kLongRun;
       Call call = first_call(generate(cell(), plan, turn_));
-      if (matches(call, when)) calls.push_back(std::move(call));
+      if (matches(call, when))
+        std::ranges::move(for_each_result(std::move(call)), std::back_inserter(calls));
     }
     return calls;
   }
@@ -108,7 +127,9 @@ class Investigation {
       std::vector<Call> pool = fresh();
       const size_t first_batch = pool.size();
       std::set<size_t> chosen;
-      for (size_t i = 0; i < first_batch; i += thorough_ ? 1 : 4) chosen.insert(i);
+      for (size_t i = 0; i < first_batch; ++i) {
+        if (thorough_ || i / op().results.size() % kCallsPerQuickOne == 0) chosen.insert(i);
+      }
       for (const Model& rival : search.rivals_of(*model)) {
         // One about as simple, such as the same step rounded twice, may differ on very few inputs.
         // So may one more rounding in a formula that has some already.
@@ -139,12 +160,12 @@ class Investigation {
     for (const Observation& observation : seen) {
       if (!matches(observation.call, when)) continue;
       for (const int64_t i : rejected(observation, terms)) {
-        if (!is_element_wise(cell().op)) {
+        if (!op().is_element_wise()) {
           left.push_back(observation);
           break;
         }
         left.push_back(part_of(observation, {i}));
-        if (left.size() >= 64) return left;
+        if (left.size() >= kMostLeftOver) return left;
       }
     }
     return left;
@@ -156,12 +177,12 @@ class Investigation {
     const auto keep = [&](std::optional<Observation> seen) {
       if (seen) all.push_back(*std::move(seen));
     };
-    if (thorough_ && is_element_wise(cell().op) && cell().op != Op::fill) {
+    if (thorough_ && op().is_element_wise() && op().reads_tensors()) {
       for (const Call& call : fresh_calls(when, kPlainLength - 1)) keep(observe(backend_, call));
       for (const Call& call : fresh_calls(when, kPlainLength))
         keep(observe_strided(backend_, call));
     }
-    if (thorough_ && cell().op == Op::histogram && is_arithmetic(cell().types[0]) && when.empty()) {
+    if (thorough_ && op().counts() && is_arithmetic(cell().types[0]) && when.empty()) {
       const Plan plan{.support = support_, .directed = true, .long_fill = true};
       keep(observe(backend_, first_call(generate(cell(), plan, 0))));
     }
@@ -177,13 +198,12 @@ class Investigation {
   /// Reductions of the same shape whose answers no order of adding can change.
   std::vector<Call> countable_like(const Call& call) {
     std::vector<Call> calls;
-    const OpDefinition& definition = definition_of(cell().op);
-    for (int n = 0; n < kCountableCalls && definition.reduces() && call.stretched.empty(); ++n) {
+    for (int n = 0; n < kCountableCalls && op().reduces() && call.stretched.empty(); ++n) {
       const Plan plan{.support = support_,
                       .texture = Texture::countable,
-                      .shape = call.input(definition.principal().name).shape,
+                      .shape = call.input(op().principal().name).shape,
                       .directed = true};
-      calls.push_back(first_call(generate(cell(), plan, ++turn_)));
+      calls.emplace_back(first_call(generate(cell(), plan, ++turn_))).asked = call.asked;
     }
     return calls;
   }
@@ -192,7 +212,7 @@ class Investigation {
   /// reason to adopt it.
   static bool rests_on_open_sums(const Model& refined, const Model& before,
                                  const std::vector<Observation>& left) {
-    if (refined.sum_order != Model::SumOrder::any) return false;
+    if (!refined.has(kSumOrder["any"])) return false;
     return std::ranges::all_of(left, [&](const Observation& seen) {
       Evaluator evaluator(seen.call, refined);
       return std::ranges::all_of(rejected(seen, {{before}}),
@@ -215,9 +235,9 @@ class Investigation {
     const std::vector<Observation> seen = to_explain(when);
     std::vector<Observation> left = left_over(seen, when, {*model});
     for (int round = 0; round < kConfirmations && !left.empty(); ++round) {
-      for (const Observation& odd : std::span(left).first(std::min<size_t>(left.size(), 16))) {
-        if (is_element_wise(cell().op)) {
-          show(body, contiguous, throughout(odd.call, cell().op == Op::fill ? 1 : kPlainLength));
+      for (const Observation& odd : std::span(left).first(std::min(left.size(), kLeftOverPerRound))) {
+        if (op().is_element_wise()) {
+          show(body, contiguous, throughout(odd.call, op().reads_tensors() ? kPlainLength : 1));
         } else {
           body.add(odd);
           for (const Call& call : countable_like(odd.call)) show(body, contiguous, call);
@@ -233,10 +253,10 @@ class Investigation {
 
     result_.fresh_results += body.results_that_test(*model);
     Account account{when, *model};
-    if (left.empty() && model->out_of_range != Model::OutOfRange::saturate)
+    if (left.empty() && op().converts && model->value_of(kOutOfRange) != 0)
       add_open_path(account, seen);
     for (const auto find_path : {find_second_path, find_broadcast_path}) {
-      if (left.empty() || !is_element_wise(cell().op)) break;
+      if (left.empty() || !op().is_element_wise()) break;
       // Those left over may come from both paths, so a few are tried.
       for (size_t i = 0; i < left.size(); i += left.size() / 4 + 1) {
         const std::optional<SecondPath> path = find_path(backend_, left[i].call);
@@ -279,8 +299,7 @@ class Investigation {
 
   /// Results that a model leaves open may still follow the position.
   void add_open_path(Account& account, const std::vector<Observation>& seen) {
-    Model strict = account.model;
-    strict.out_of_range = {};
+    const Model strict = account.model.with(kOutOfRange["saturate"]);
     const std::vector<Observation> open = left_over(seen, account.when, {strict});
     if (open.empty()) return;
     // One call with all of them in the body, and one with all in a tail, find one that differs.
@@ -291,7 +310,7 @@ class Investigation {
     all.inputs["x"] = Array::vector_of(all.input("x").encoding, codes);
     const auto body = observe(backend_, all);
     for (int64_t i = 0; body && i < std::ssize(open); ++i) {
-      const auto alone = observe(backend_, elements_of(all, {i}));
+      const auto alone = observe(backend_, groups_holding(all, {i}));
       if (!alone || alone->actual.get(0) == body->actual.get(i)) continue;
       if (const auto path = find_second_path(backend_, alone->call))
         account.other_paths.push_back({*path});
@@ -302,12 +321,10 @@ class Investigation {
   /// No one model fits these forms, so try each value of the next trait that varies among them.
   void split(const Traits& when) {
     const std::vector<Call> calls = fresh_calls(when, 1, 2);
-    for (const char* key : kSplits) {
+    for (const Parameter* parameter : variations_of(cell().op)) {
+      const std::string key(parameter->name);
       std::set<std::string> values;
-      for (const Call& call : calls) {
-        const Traits traits = traits_of(call);
-        if (traits.contains(key)) values.insert(coarse_trait(traits.at(key)));
-      }
+      for (const Call& call : calls) values.insert(coarse_trait(traits_of(call).at(key)));
       if (values.size() < 2) continue;
       for (const std::string& value : values) {
         Traits narrower = when;

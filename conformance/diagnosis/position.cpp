@@ -23,7 +23,7 @@ std::optional<std::vector<int64_t>> others_in(const std::optional<Observation>& 
 std::optional<Observation> observe_as(Backend& backend, const Call& call, const Case& laid_out) {
   const Outcome outcome = backend.run(laid_out);
   if (outcome.status != Outcome::Status::ran) return std::nullopt;
-  const View& written = laid_out.program.front().view(definition_of(call.step.op).written());
+  const View& written = laid_out.program.front().view(call.result().name);
   return Observation{call, Placement::of(written, laid_out.tensors).gather(outcome.tensors)};
 }
 
@@ -40,13 +40,13 @@ std::string SecondPath::around(const std::string& clause) const {
 }
 
 Call repeated(const Call& single, int64_t count) {
-  return elements_of(single, std::vector<int64_t>(count, 0));
+  return groups_holding(single, std::vector<int64_t>(count, 0));
 }
 
 std::optional<Observation> observe_strided(Backend& backend, const Call& call) {
-  std::vector<int64_t> twice(2 * call.written.size());
+  std::vector<int64_t> twice(2 * call.written().size());
   for (size_t i = 0; i < twice.size(); ++i) twice[i] = static_cast<int64_t>(i / 2);
-  Case spread = plain_case(elements_of(call, twice));
+  Case spread = plain_case(groups_holding(call, twice));
   Step& step = spread.program.front();
   for (auto& [name, argument] : step.arguments) {
     auto* view = std::get_if<View>(&argument);

@@ -18,7 +18,13 @@ constexpr int64_t kLargestUlpBound = 4;
 
 /// Joins clauses that differ in one condition alone, until none do.
 std::vector<Clause> joined(std::vector<Clause> clauses) {
-  for (const char* key : {"x", "y", "out"}) {
+  std::vector<std::string> keys;
+  for (const Clause& clause : clauses) {
+    for (const std::string_view typed : definition_of(clause.ops.front()).typed) {
+      if (std::ranges::count(keys, typed) == 0) keys.emplace_back(typed);
+    }
+  }
+  for (const std::string& key : keys) {
     std::vector<Clause> kept;
     for (Clause& clause : clauses) {
       const auto same_but_for_key = [&](Clause other) {
@@ -38,7 +44,7 @@ std::vector<Clause> joined(std::vector<Clause> clauses) {
   return clauses;
 }
 
-struct Subject {
+struct ProbedCell {
   CellSupport support;
   std::vector<Observation> known;
   Diagnosis diagnosis;
@@ -47,13 +53,13 @@ struct Subject {
 };
 
 /// The smallest bound in ULPs, beside the accounts, that covers the known results.
-std::optional<int64_t> ulp_bound(const Subject& subject) {
-  const Contract partial{.clauses = subject.diagnosis.clauses()};
-  for (int64_t ulps = 1; ulps <= kLargestUlpBound && !subject.known.empty(); ++ulps) {
+std::optional<int64_t> ulp_bound(const ProbedCell& probed) {
+  const Contract partial{.clauses = probed.diagnosis.clauses()};
+  for (int64_t ulps = 1; ulps <= kLargestUlpBound && !probed.known.empty(); ++ulps) {
     const auto covers = [&](const Observation& seen) {
       return rejected(seen, {partial.terms_for(seen.call).models, ulps}).empty();
     };
-    if (std::ranges::all_of(subject.known, covers)) return ulps;
+    if (std::ranges::all_of(probed.known, covers)) return ulps;
   }
   return std::nullopt;
 }
@@ -61,29 +67,29 @@ std::optional<int64_t> ulp_bound(const Subject& subject) {
 class Prober {
  public:
   explicit Prober(Testbed& testbed) : testbed_(testbed) {
-    for (const auto& [cell, support] : testbed.support()) subjects_[cell].support = support;
+    for (const auto& [cell, support] : testbed.support()) cells_[cell].support = support;
   }
 
   Probed run(uint64_t seed, std::optional<int64_t> cases, std::optional<double> seconds) {
     std::vector<Cell> suspects;
-    for (const auto& entry : subjects_) suspects.push_back(entry.first);
+    for (const auto& entry : cells_) suspects.push_back(entry.first);
     for (int pass = 0; pass < kMostPasses && !suspects.empty() && !is_interrupted(); ++pass) {
       diagnose_all(suspects);
       suspects = fuzz(seed + pass, cases, seconds);
     }
     for (const Cell& cell : suspects)
-      subjects_[cell].unexplained = "No model had settled when probing ended.";
+      cells_[cell].unexplained = "No model had settled when probing ended.";
 
     result_.contract = contract();
-    result_.cells = std::ssize(subjects_);
-    for (auto& [cell, subject] : subjects_) {
-      if (subject.fault) subject.unexplained = subject.fault;
-      if (!subject.unexplained) {
-        if (!subject.diagnosis.is_exact()) result_.causes[cell] = subject.diagnosis.sentence();
+    result_.cells = std::ssize(cells_);
+    for (auto& [cell, probed] : cells_) {
+      if (probed.fault) probed.unexplained = probed.fault;
+      if (!probed.unexplained) {
+        if (!probed.diagnosis.is_exact()) result_.causes[cell] = probed.diagnosis.sentence();
         continue;
       }
-      result_.unexplained[cell] = *subject.unexplained;
-      if (const auto ulps = ulp_bound(subject); ulps && !subject.diagnosis.explained) {
+      result_.unexplained[cell] = *probed.unexplained;
+      if (const auto ulps = ulp_bound(probed); ulps && !probed.diagnosis.explained) {
         result_.contract.clauses.push_back({.note = "unexplained; a bound on the errors seen",
                                             .ops = {cell.op},
                                             .when = conditions_of(cell),
@@ -98,7 +104,7 @@ class Prober {
  private:
   Contract contract() const {
     std::vector<Clause> clauses;
-    for (const auto& entry : subjects_)
+    for (const auto& entry : cells_)
       std::ranges::move(entry.second.diagnosis.clauses(), std::back_inserter(clauses));
     return {.clauses = joined(std::move(clauses))};
   }
@@ -108,11 +114,11 @@ class Prober {
     const Progress progress(
         [&] { return fmt::format("finding causes: {} of {}", done.load(), cells.size()); });
     share_among(testbed_.backends(), std::ssize(cells), [&](Backend& backend, int64_t i) {
-      Subject& subject = subjects_.at(cells[i]);
-      subject.diagnosis = diagnose(backend, cells[i], subject.support, subject.known, true);
-      if (subject.diagnosis.explained) subject.unexplained.reset();
-      if (!subject.diagnosis.explained && !subject.unexplained)
-        subject.unexplained = "No model fits its results on contiguous data.";
+      ProbedCell& probed = cells_.at(cells[i]);
+      probed.diagnosis = diagnose(backend, cells[i], probed.support, probed.known, true);
+      if (probed.diagnosis.explained) probed.unexplained.reset();
+      if (!probed.diagnosis.explained && !probed.unexplained)
+        probed.unexplained = "No model fits its results on contiguous data.";
       ++done;
       return !is_interrupted();
     });
@@ -137,21 +143,21 @@ class Prober {
     for (const auto& [cell, result] : campaign.results()) {
       reached_ += result.tally.cases + result.tally.unsupported;
       for (const auto& [sort, found] : result.failures) {
-        Subject& subject = subjects_.at(cell);
+        ProbedCell& probed = cells_.at(cell);
         if (!sort.about_values) {
-          subject.fault = "It " + found.kept.value().failing.verdict.finding().headline() + ".";
+          probed.fault = "It " + found.kept.value().failing.verdict.finding().headline() + ".";
           continue;
         }
-        if (!subject.unexplained) suspects.push_back(cell);
-        subject.unexplained = error_summary(found);
-        std::ranges::move(known_results(found), std::back_inserter(subject.known));
+        if (!probed.unexplained) suspects.push_back(cell);
+        probed.unexplained = error_summary(found);
+        std::ranges::move(known_results(found), std::back_inserter(probed.known));
       }
     }
     return suspects;
   }
 
   Testbed& testbed_;
-  std::map<Cell, Subject> subjects_;
+  std::map<Cell, ProbedCell> cells_;
   int64_t reached_ = 0;
   Probed result_;
 };

@@ -50,7 +50,7 @@ std::optional<Model> ModelSearch::first_of(const std::vector<Model>& candidates)
 // Few results may show that both inputs and results are flushed.
 std::optional<Model> ModelSearch::simplest(const Model& base) {
   const std::optional<Model> model = cheapest(base);
-  if (!model || std::max(model->flush_inputs, model->flush_results) != Flush::wide) return model;
+  if (!model || std::max(model->as<Flush>(kFlushInputs), model->as<Flush>(kFlushResults)) != Flush::wide) return model;
   const Model both = flushing(*model, departures_in(cell_));
   return explains(both) ? both : model;
 }
@@ -64,12 +64,14 @@ std::optional<Model> ModelSearch::cheapest(const Model& base) {
     if (found && (!best || cost_of(*found) < cost_of(*best))) best = found;
     return best && (!best->is_loose() || base.is_loose());
   };
-  const bool with_a = std::ranges::any_of(
-      observations_, [](const Observation& seen) { return seen.call.step.has("a"); });
   if (settles(models_near(base, cell_, 1)) || settles(models_near(base, cell_, 2)) ||
       settles(models_near({}, cell_, 3)))
     return best;
-  settles(stepwise_models(cell_, with_a));
+  std::set<std::string_view> given;
+  for (const Observation& seen : observations_) {
+    for (const auto& argument : seen.call.step.arguments) given.insert(argument.first);
+  }
+  settles(stepwise_models(cell_, given));
   return best;
 }
 

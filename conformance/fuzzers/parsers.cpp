@@ -55,8 +55,9 @@ void try_case(std::string_view text) {
 void try_contract(std::string_view text) {
   const Contract contract = read_contract(document_of(text));
   require_same(read_contract(document_of(contract_text(contract))).clauses == contract.clauses);
-  for (const Cell& cell :
-       {Cell{Op::cast, {Type::f32, Type::f16}}, Cell{Op::scaled_add, {Type::f16, Type::f16}}}) {
+  for (const Op op : all_ops()) {
+    if (!computes_elements(op)) continue;
+    const Cell cell{op, definition_of(op).combinations.front()};
     contract.terms_for(first_call(sample_case(cell, {{2, 2}})));
   }
 }

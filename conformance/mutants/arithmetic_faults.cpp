@@ -22,13 +22,13 @@ void tensor_b_not_negated(Scene& s) {
 void tolerance_inverted(Scene& s) {
   if (!s.step().is_tensor("a") || !s.step().is_tensor("b")) return;
   const Array right = s.out();
-  s.redo({.a = Precision::exact, .b = Precision::exact});
-  if (s.out() == right) s.redo({.a = Precision::f16, .b = Precision::f16});
+  s.redo("a=exact b=exact");
+  if (s.out() == right) s.redo("a=f16 b=f16");
 }
 
 void tolerance_never_set(Scene& s) {
   if (s.step().is_tensor("b") && !s.step().has("a") && s.step().choice("form") == "subtract")
-    s.redo({.b = Precision::exact});
+    s.redo("b=exact");
 }
 
 // err <= t * |s| is err < t' * |s| for the next f64, or as good as.
@@ -66,66 +66,65 @@ void bin_index_in_a_byte(Scene& s) {
 }
 
 void square_overflows(Scene& s) {
-  s.redo({.steps = Precision::f16}, 0,
+  s.redo("steps=f16", 0,
          [&](int64_t i) { return !(abs(s.input("x").value(i)) < Real::of(256)); });
 }
 
 void select_quiets_nan(Scene& s) {
   for (int64_t i = 0; i < s.size(); ++i) {
     if (s.out().value(i).is_nan())
-      s.out().set(i, s.out().get(i) | s.call().out.format().nan_code());
+      s.out().set(i, s.out().get(i) | s.call().out().format().nan_code());
   }
 }
 
 void times_reciprocal(Scene& s) {
   if (s.placement("y").size() != 1) return;
   s.replace([&](int64_t i, const Real& x) {
-    return to_float(x * nearest(Real::of(1) / s.input("y").value(i), Type::f32), s.call().out).bits;
+    return to_float(x * nearest(Real::of(1) / s.input("y").value(i), Type::f32), s.call().out()).bits;
   });
 }
 
 }  // namespace
 
 std::vector<Fault> arithmetic_faults() {
-  using M = Model;
   return {
       {"scales-swapped", "scaled_add f16 f16", 1, scales_swapped},
       {"b-not-negated", "scaled_add f32 f16", 1, tensor_b_not_negated},
       {"b-not-negated-integers", "scaled_add i32 i32", 1, tensor_b_not_negated},
-      {"scale-narrowed", "scaled_add bf16 bf16", 1, under({.b = Precision::bf16})},
+      {"scale-narrowed", "scaled_add bf16 bf16", 1, under("b=bf16")},
       {"integer-scale-through-f32", "scaled_add u32 u32", 1, scale_through_f32},
-      {"y-narrowed", "scaled_add f16 f32", 1, under({.y = Precision::f16})},
-      {"product-rounded", "scaled_add f32 f32", 1, under({.by = Precision::f32})},
-      {"product-rounded-to-f32", "scaled_add f16 f32", 1, under({.by = Precision::f32})},
-      {"sum-through-f32", "scaled_add f16 f16", 1, under({.via = Precision::f32})},
-      {"sum-through-f64", "scaled_add f32 f32", 1, under({.via = Precision::f64})},
+      {"y-narrowed", "scaled_add f16 f32", 1, under("y=f16")},
+      {"product-rounded", "scaled_add f32 f32", 1, under("by=f32")},
+      {"product-rounded-to-f32", "scaled_add f16 f32", 1, under("by=f32")},
+      {"sum-through-f32", "scaled_add f16 f16", 1, under("via=f32")},
+      {"sum-through-f64", "scaled_add f32 f32", 1, under("via=f64")},
       {"one-minus-a-rounded", "scaled_add f16 f16", 1,
-       under({.grouping = M::Grouping::one_minus_a_first})},
+       under("grouping=one_minus_a_first")},
       {"tolerance-inverted", "scaled_add f16 f16", 1, tolerance_inverted},
       {"tolerance-never-set", "scaled_add f16 f16", 1, tolerance_never_set},
       {"tolerance-not-strict", "scaled_add f16 f16", 1, tolerance_not_strict},
       {"accuracy-not-strict", "check_accuracy", 1, tolerance_not_strict},
-      {"zero-scale-shortcut", "scaled_add f32 f32", 1, under({.zero_scale = M::ZeroScale::skips})},
-      {"scalar-never-selected", "multiply f16 f32", 1, under({.b = Precision::exact})},
-      {"edge-in-lower-bin", "histogram f32 u32", 1, under({.on_level = M::OnLevel::down})},
-      {"nan-dropped", "histogram f16 u32", 1, under({.histogram_nan = M::HistogramNan::dropped})},
+      {"zero-scale-shortcut", "scaled_add f32 f32", 1, under("zero_scale=skips")},
+      {"scalar-never-selected", "multiply f16 f32", 1, under("b=exact")},
+      {"edge-in-lower-bin", "histogram f32 u32", 1, under("on_level=down")},
+      {"nan-dropped", "histogram f16 u32", 1, under("histogram_nan=dropped")},
       {"nan-in-first-bin", "histogram e5m2 f32", 1,
-       under({.histogram_nan = M::HistogramNan::first})},
-      {"counts-stop-at-256", "histogram bf16 u32", 257, under({.counter = Precision::bf16})},
-      {"counts-stop-at-2048", "histogram f16 u64", 2049, under({.counter = Precision::f16})},
+       under("histogram_nan=first")},
+      {"counts-stop-at-256", "histogram bf16 u32", 257, under("counter=bf16")},
+      {"counts-stop-at-2048", "histogram f16 u64", 2049, under("counter=f16")},
       {"counts-stop-at-2-to-the-24", "histogram f32 u32", (1 << 24) + 1,
-       under({.counter = Precision::f32})},
+       under("counter=f32")},
       {"no-levels", "histogram f32 u32", 1, no_levels_unwritten},
       {"accumulate-overwrites", "histogram f16 f32", 1, accumulate_overwrites},
       {"absolute-ignored-past-16-levels", "histogram f32 u64", 1, absolute_ignored_on_many_levels},
       {"bin-index-in-a-byte", "histogram f32 u32", 1, bin_index_in_a_byte},
-      {"clamp-loses-nan", "clamp f16", 1, under({.clamp_nan = M::ClampNan::lo})},
-      {"crossed-bounds-give-lo", "clamp i16", 1, under({.crossed_bounds = M::Crossed::lo})},
+      {"clamp-loses-nan", "clamp f16", 1, under("clamp_nan=lo")},
+      {"crossed-bounds-give-lo", "clamp i16", 1, under("crossed_bounds=lo")},
       {"square-overflows", "inv_std_dev_to_variance f16 f32", 1, square_overflows},
-      {"epsilon-narrowed", "variance_to_inv_std_dev f16 f16", 1, under({.b = Precision::f16})},
+      {"epsilon-narrowed", "variance_to_inv_std_dev f16 f16", 1, under("b=f16")},
       {"select-quiets-nan", "select f32", 1, select_quiets_nan},
       {"divides-by-reciprocal", "divide f32 f32", 1, times_reciprocal},
-      {"gradient-summed-in-f64", "bias_grad f32", 3, under({.steps = Precision::f64})},
+      {"gradient-summed-in-f64", "bias_grad f32", 3, under("steps=f64")},
   };
 }
 

@@ -9,10 +9,10 @@
 namespace tilecheck::conformance {
 
 Scene::Scene(const Case& program, const Call& call, std::vector<Array> memory)
-    : case_(program), call_(call), memory_(std::move(memory)), out_(call.written.gather(memory_)) {}
+    : case_(program), call_(call), memory_(std::move(memory)), out_(call.written().gather(memory_)) {}
 
-void Scene::redo(const Model& model, int64_t begin, const std::function<bool(int64_t)>& chosen) {
-  Evaluator evaluator(call_, model);
+void Scene::redo(std::string_view model, int64_t begin, const std::function<bool(int64_t)>& chosen) {
+  Evaluator evaluator(call_, model_of(step().op, model));
   for (int64_t i = begin, end = size(); i < end; ++i) {
     if (!chosen || chosen(i)) out_.set(i, evaluator.at(i));
   }
@@ -27,22 +27,22 @@ void Scene::redo_with(const std::function<void(Call&)>& alter) {
 void Scene::replace(const std::function<std::optional<Bits>(int64_t, const Real&)>& spoilt) {
   const Array& x = input("x");
   for (int64_t i = 0, end = size(); i < end; ++i) {
-    if (const auto code = spoilt(i, x.value(i))) out_.set(i, *code & call_.out.format().mask());
+    if (const auto code = spoilt(i, x.value(i))) out_.set(i, *code & call_.out().format().mask());
   }
 }
 
 void Scene::skip(int64_t begin, int64_t end) {
-  const std::vector<Address> addresses = call_.written.addresses();
+  const std::vector<Address> addresses = call_.written().addresses();
   for (int64_t i = begin; i < end; ++i)
     out_.set(i, case_.tensors[addresses[i].tensor].array.get(addresses[i].index));
 }
 
 std::vector<Array> Scene::finish() && {
-  call_.written.scatter(out_, memory_);
+  call_.written().scatter(out_, memory_);
   return std::move(memory_);
 }
 
-std::function<void(Scene&)> under(Model model) {
+std::function<void(Scene&)> under(std::string_view model) {
   return [model](Scene& s) { s.redo(model); };
 }
 

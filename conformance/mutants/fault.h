@@ -29,8 +29,8 @@ class Scene {
   Array& out() { return out_; }
   std::vector<Array>& memory() { return memory_; }
 
-  /// Works out the elements from `begin` on again, under another model, where `chosen` says so.
-  void redo(const Model& model, int64_t begin = 0, const std::function<bool(int64_t)>& chosen = {});
+  /// Works out the elements from `begin` on again, under another model, as `model_of` reads it, where `chosen` says so.
+  void redo(std::string_view model, int64_t begin = 0, const std::function<bool(int64_t)>& chosen = {});
   /// Works out the output again, from an altered call.
   void redo_with(const std::function<void(Call&)>& alter);
   /// Sets the elements for which `spoilt` gives a code.
@@ -60,7 +60,7 @@ struct Fault {
 };
 
 /// Spoils by working the whole output out under another model.
-std::function<void(Scene&)> under(Model model);
+std::function<void(Scene&)> under(std::string_view model);
 
 std::vector<Fault> rounding_faults();
 std::vector<Fault> arithmetic_faults();

@@ -11,7 +11,7 @@ int64_t inner_stride(const Placement& p) {
   return p.table || p.shape.empty() || p.shape.back() < 2 ? 1 : p.strides.back();
 }
 
-std::function<void(Scene&)> in_tail(int64_t width, Model model) {
+std::function<void(Scene&)> in_tail(int64_t width, std::string_view model) {
   return [=](Scene& s) {
     if (s.size() > width) s.redo(model, s.size() / width * width);
   };
@@ -26,7 +26,7 @@ std::function<void(Scene&)> last_skipped_if(bool (*trigger)(Scene&)) {
 /// Zeroes the element after the output's last, or before its first.
 std::function<void(Scene&)> tramples(int64_t side, bool (*trigger)(Scene&)) {
   return [=](Scene& s) {
-    const Placement& written = s.call().written;
+    const Placement& written = s.call().written();
     if (s.size() == 0 || !written.is_contiguous() || !trigger(s)) return;
     const int64_t at = side > 0 ? written.offset + s.size() : written.offset - 1;
     if (at >= 0 && at < s.memory()[written.tensor].size()) s.memory()[written.tensor].set(at, 0);
@@ -41,7 +41,7 @@ void workers_share_a_word(Scene& s) {
 // Division by 6 as a multiplication by 10923 / 2^16, which is first too high at 32771.
 void fixed_point_split(Scene& s) {
   const int64_t n = s.size();
-  if ((n * 10923 >> 16) != n / 6 && s.call().written.is_contiguous()) s.skip(n / 6, n / 6 + 1);
+  if ((n * 10923 >> 16) != n / 6 && s.call().written().is_contiguous()) s.skip(n / 6, n / 6 + 1);
 }
 
 /// Reads an operand through an altered walk, where that stays inside its tensor.
@@ -85,16 +85,16 @@ bool square_transpose_missed(Placement& p) {
 /// Goes element by element through live memory, as a plain loop does.
 std::function<void(Scene&)> reads_after_writing(const char* name) {
   return [name](Scene& s) {
-    if (!s.step().is_tensor(name) || s.step().view(name).tensor != s.call().written.tensor) return;
-    const std::vector<Address> written = s.call().written.addresses();
+    if (!s.step().is_tensor(name) || s.step().view(name).tensor != s.call().written().tensor) return;
+    const std::vector<Address> written = s.call().written().addresses();
     const std::vector<Address> read =
-        s.placement(name).broadcast_to(s.call().written.shape).addresses();
+        s.placement(name).broadcast_to(s.call().written().shape).addresses();
     std::map<Address, int64_t> writer;
     for (int64_t i = 0; i < s.size(); ++i) writer[written[i]] = i;
     for (int64_t i = 0; i < s.size(); ++i) {
       const auto earlier = writer.find(read[i]);
       if (earlier == writer.end() || earlier->second >= i) continue;
-      Call one = elements_of(s.call(), {i});
+      Call one = groups_holding(s.call(), {i});
       one.inputs[name].set(0, s.out().get(earlier->second));
       s.out().set(i, Evaluator(one).at(0));
     }
@@ -115,7 +115,7 @@ void bias_on_last_axis(Scene& s) {
   const Shape& shape = s.input("x").shape;
   if (shape.size() != 3 || shape[1] != shape[2]) return;
   s.redo_with([&](Call& call) {
-    call.inputs["x"].shape = call.written.shape = {shape[0] * shape[1], shape[2]};
+    call.inputs["x"].shape = call.result().placement.shape = {shape[0] * shape[1], shape[2]};
   });
 }
 
@@ -133,7 +133,7 @@ void block_edge_skipped(Scene& s) {
 void input_used_as_scratch(Scene& s) {
   const Placement y = s.placement("y");
   if (s.step().choice("form") != "subtract" || y.size() < 64 || y.table ||
-      y.tensor == s.call().written.tensor)
+      y.tensor == s.call().written().tensor)
     return;
   s.memory()[y.tensor].set(y.offset,
                            s.input("y").get(0) ^ s.input("y").encoding.format().sign_bit());
@@ -143,9 +143,9 @@ void input_used_as_scratch(Scene& s) {
 
 std::vector<Fault> layout_faults() {
   return {
-      {"tail-rounds-product", "scaled_add f16 f16", 33, in_tail(32, {.by = Precision::f16})},
-      {"tail-truncates", "cast f32 bf16", 9, in_tail(8, {.rounding = Rounding::toward_zero})},
-      {"tail-flushes", "cast f16 f32", 17, in_tail(16, {.flush_inputs = Flush::all})},
+      {"tail-rounds-product", "scaled_add f16 f16", 33, in_tail(32, "by=f16")},
+      {"tail-truncates", "cast f32 bf16", 9, in_tail(8, "rounding=toward_zero")},
+      {"tail-flushes", "cast f16 f32", 17, in_tail(16, "flush_inputs=all")},
       {"tail-of-15-short", "cast f32 e4m3fn", 15,
        last_skipped_if([](Scene& s) { return s.size() % 16 == 15; })},
       {"exact-block-short", "cast f32 f16", 1024,
@@ -155,7 +155,7 @@ std::vector<Fault> layout_faults() {
       {"length-in-16-bits", "cast i32 f32", 65536,
        last_skipped_if([](Scene& s) { return s.size() >= 65536; })},
       {"rank-5-short", "add f32 f32", 1,
-       last_skipped_if([](Scene& s) { return s.call().written.shape.size() >= 5; })},
+       last_skipped_if([](Scene& s) { return s.call().written().shape.size() >= 5; })},
       {"misaligned-short", "cast f16 f32", 8, last_skipped_if([](Scene& s) {
          return s.size() >= 8 && s.tensor("x").misalignment % 2 == 1;
        })},
@@ -165,13 +165,13 @@ std::vector<Fault> layout_faults() {
       {"concatenated-short", "cast bf16 f16", 1,
        last_skipped_if([](Scene& s) { return s.step().view("out").sources().size() > 2; })},
       {"strided-output-short", "multiply bf16 bf16", 2,
-       last_skipped_if([](Scene& s) { return inner_stride(s.call().written) == 2; })},
+       last_skipped_if([](Scene& s) { return inner_stride(s.call().written()) == 2; })},
       {"trampled-after-odd-length", "scaled_add f16 f16", 1,
        tramples(1, [](Scene& s) { return s.size() % 2 == 1; })},
       {"trampled-after-three-bytes", "cast f32 e5m2", 3,
        tramples(1, [](Scene& s) { return s.size() % 4 == 3; })},
       {"trampled-before-odd-start", "fill f16", 1,
-       tramples(-1, [](Scene& s) { return s.call().written.offset % 2 == 1; })},
+       tramples(-1, [](Scene& s) { return s.call().written().offset % 2 == 1; })},
       {"workers-share-a-word", "cast f32 f16", 14, workers_share_a_word},
       {"fixed-point-split", "scaled_add f32 f32", 32771, fixed_point_split},
       {"stride-in-11-bits", "scaled_add f32 f32", 2, misreads("y", stride_in_11_bits)},

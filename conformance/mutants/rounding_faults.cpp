@@ -6,7 +6,7 @@ namespace {
 
 using Code = std::optional<Bits>;
 
-std::function<void(Scene&)> in_binade(int binade, Model model) {
+std::function<void(Scene&)> in_binade(int binade, std::string_view model) {
   return [=](Scene& s) {
     s.redo(model, 0, [&](int64_t i) {
       const Real x = s.input("x").value(i);
@@ -19,7 +19,7 @@ std::function<void(Scene&)> in_binade(int binade, Model model) {
 std::function<void(Scene&)> of_numbers(Code (*spoil)(const Real& x, Bits result, Encoding out)) {
   return [spoil](Scene& s) {
     s.replace([&](int64_t i, const Real& x) {
-      return x.is_finite() && !x.is_zero() ? spoil(x, s.out().get(i), s.call().out) : Code();
+      return x.is_finite() && !x.is_zero() ? spoil(x, s.out().get(i), s.call().out()) : Code();
     });
   };
 }
@@ -34,7 +34,7 @@ std::function<void(Scene&)> of_code(Bits input, Bits result) {
 
 std::function<void(Scene&)> ignoring(Overflow mode) {
   return [mode](Scene& s) {
-    if (s.call().behaviour.overflow == mode) s.redo({.overflow = Model::OverflowMode::ieee});
+    if (s.call().behaviour.overflow == mode) s.redo("overflow=ieee");
   };
 }
 
@@ -56,7 +56,7 @@ Code oversized_shift(const Real& x, Bits result, Encoding /*out*/) {
 }
 
 void scale_not_negated(Scene& s) {
-  if (s.call().out.scale == kMinScale) s.redo_with([](Call& call) { call.out.scale = -kMinScale; });
+  if (s.call().out().scale == kMinScale) s.redo_with([](Call& call) { call.result().encoding.scale = -kMinScale; });
 }
 
 // Adding and subtracting a magic number rounds early at the threshold.
@@ -70,21 +70,20 @@ Code early_overflow(const Real& x, Bits result, Encoding out) {
 }  // namespace
 
 std::vector<Fault> rounding_faults() {
-  using M = Model;
   return {
-      {"truncates", "cast f32 bf16", 1, under({.rounding = Rounding::toward_zero})},
+      {"truncates", "cast f32 bf16", 1, under("rounding=toward_zero")},
       {"truncates-one-binade", "cast f64 f32", 1,
-       in_binade(77, {.rounding = Rounding::toward_zero})},
-      {"ties-away", "cast f32 f16", 1, under({.rounding = Rounding::nearest_away})},
+       in_binade(77, "rounding=toward_zero")},
+      {"ties-away", "cast f32 f16", 1, under("rounding=nearest_away")},
       {"ties-away-one-binade", "cast f32 bf16", 1,
-       in_binade(-101, {.rounding = Rounding::nearest_away})},
-      {"ties-away-from-integers", "cast u32 f32", 1, under({.rounding = Rounding::nearest_away})},
-      {"ties-away-six-bits", "cast f16 e3m2", 1, under({.rounding = Rounding::nearest_away})},
-      {"twice-through-f32", "cast f64 f16", 1, under({.via = Precision::f32})},
-      {"twice-through-f32-integers", "cast i64 bf16", 1, under({.via = Precision::f32})},
-      {"twice-through-f64", "cast u64 f32", 1, under({.via = Precision::f64})},
-      {"twice-through-f16", "cast f32 e4m3fn", 1, in_binade(3, {.via = Precision::f16})},
-      {"integer-through-f32", "cast f64 i32", 1, under({.via = Precision::f32})},
+       in_binade(-101, "rounding=nearest_away")},
+      {"ties-away-from-integers", "cast u32 f32", 1, under("rounding=nearest_away")},
+      {"ties-away-six-bits", "cast f16 e3m2", 1, under("rounding=nearest_away")},
+      {"twice-through-f32", "cast f64 f16", 1, under("via=f32")},
+      {"twice-through-f32-integers", "cast i64 bf16", 1, under("via=f32")},
+      {"twice-through-f64", "cast u64 f32", 1, under("via=f64")},
+      {"twice-through-f16", "cast f32 e4m3fn", 1, in_binade(3, "via=f16")},
+      {"integer-through-f32", "cast f64 i32", 1, under("via=f32")},
       {"sticky-bit-lost", "cast f32 f16", 1, of_numbers(sticky_bit_lost)},
       {"sticky-bit-lost-8-bits", "cast f32 e5m2fnuz", 1, of_numbers(sticky_bit_lost)},
       {"carry-lost", "cast f32 e5m2", 1, of_numbers(carry_lost)},
@@ -92,9 +91,9 @@ std::vector<Fault> rounding_faults() {
       {"oversized-shift", "cast f32 f16", 1, of_numbers(oversized_shift)},
       {"oversized-shift-f64", "cast f64 e4m3fn", 1, of_numbers(oversized_shift)},
       {"overflows-early", "cast f32 f16", 1, of_numbers(early_overflow)},
-      {"flushes-results", "cast f32 f16", 1, under({.flush_results = Flush::all})},
-      {"flushes-inputs", "cast bf16 f64", 1, under({.flush_inputs = Flush::wide})},
-      {"flushes-before-bool", "cast f32 bool", 1, under({.flush_inputs = Flush::wide})},
+      {"flushes-results", "cast f32 f16", 1, under("flush_results=all")},
+      {"flushes-inputs", "cast bf16 f64", 1, under("flush_inputs=wide")},
+      {"flushes-before-bool", "cast f32 bool", 1, under("flush_inputs=wide")},
       {"negative-underflow-is-nan", "cast f32 e4m3fnuz", 1,
        of_numbers([](const Real& x, Bits result, Encoding /*out*/) {
          return x.negative && result == 0 ? Code(0x80) : Code();
@@ -108,13 +107,13 @@ std::vector<Fault> rounding_faults() {
       {"saturate-all-ignored", "cast bf16 e5m2", 1, ignoring(Overflow::saturate_all)},
       {"nan-on-overflow-ignored", "scaled_add f16 f32", 1, ignoring(Overflow::nan)},
       {"scale-minus-32", "cast f16 e4m3fnuz", 1, scale_not_negated},
-      {"negative-zero-lost", "cast f16 f32", 1, under({.zero_sign = M::ZeroSign::positive})},
-      {"fill-through-f16", "fill e4m3fnuz", 1, under({.via = Precision::f16})},
-      {"fill-through-f32", "fill f16", 1, under({.via = Precision::f32})},
-      {"integer-rounded", "cast f16 i8", 1, under({.to_integer = M::ToInteger::nearest_even})},
-      {"integer-wraps", "cast f32 u16", 1, under({.out_of_range = M::OutOfRange::wrap})},
+      {"negative-zero-lost", "cast f16 f32", 1, under("zero_sign=positive")},
+      {"fill-through-f16", "fill e4m3fnuz", 1, under("via=f16")},
+      {"fill-through-f32", "fill f16", 1, under("via=f32")},
+      {"integer-rounded", "cast f16 i8", 1, under("to_integer=nearest_even")},
+      {"integer-wraps", "cast f32 u16", 1, under("out_of_range=wrap")},
       {"two-to-the-31-wraps", "cast f32 i32", 1, of_code(0x4f000000, 0x80000000)},
-      {"narrowing-saturates", "cast i32 u8", 1, under({.narrowing = M::Narrowing::saturate})},
+      {"narrowing-saturates", "cast i32 u8", 1, under("narrowing=saturate")},
   };
 }
 

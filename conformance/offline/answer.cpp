@@ -6,15 +6,12 @@ namespace tilecheck::conformance {
 
 using namespace properties;
 
-Outcome outcome_with(const Case& single, Array result) {
+Outcome outcome_with(const Case& single, std::vector<Array> results) {
   const Step& step = single.program.front();
-  const size_t written = step.view(definition_of(step.op).written()).tensor;
   Outcome outcome;
-  outcome.tensors.resize(single.tensors.size());
-  for (size_t i = 0; i < single.tensors.size(); ++i) {
-    if (i != written) outcome.tensors[i] = single.tensors[i].array;
-  }
-  outcome.tensors[written] = std::move(result);
+  for (const Tensor& tensor : single.tensors) outcome.tensors.push_back(tensor.array);
+  for (size_t i = 0; i < results.size(); ++i)
+    outcome.tensors[step.view(definition_of(step.op).results[i]).tensor] = std::move(results[i]);
   return outcome;
 }
 

@@ -23,8 +23,12 @@ ManifestEntry write_call(const Call& call, const fs::path& folder, const fs::pat
   }
   prepare_folder(folder / name);
   const Case plain = plain_case(call);
-  ManifestEntry entry{.settings = plain.program.front(),
-                      .result = {name / "result.npy", call.out, call.written.shape}};
+  ManifestEntry entry{.settings = plain.program.front()};
+  for (const auto& [result, encoding, placement] : call.results) {
+    const std::string file =
+        call.results.size() == 1 ? "result.npy" : fmt::format("result-{}.npy", result);
+    entry.results.push_back({name / file, encoding, placement.shape});
+  }
   for (const Tensor& tensor : plain.tensors) {
     entry.settings.arguments.erase(tensor.name);
     if (!call.inputs.contains(tensor.name)) continue;
@@ -68,15 +72,16 @@ Case load_call(const fs::path& folder, const ManifestEntry& entry) {
     single.tensors.push_back({name, std::move(array)});
   };
   for (const auto& [name, file] : entry.inputs) add(name, load_input(folder, file));
-  const std::string written(definition_of(entry.settings.op).written());
-  const auto updated = entry.inputs.find(written);
-  const std::string place = (folder / entry.result.path).string();
-  if (updated == entry.inputs.end()) {
-    add(written, Array::zeros(entry.result.encoding, entry.result.shape));
-  } else if (updated->second.encoding != entry.result.encoding ||
-             updated->second.shape != entry.result.shape) {
-    throw InputError(place, fmt::format("the type and shape of {} in the manifest", written),
-                     "others");
+  const std::string place = (folder / entry.results.front().path).string();
+  for (size_t i = 0; i < entry.results.size(); ++i) {
+    const std::string name(definition_of(entry.settings.op).results[i]);
+    const ArrayFile& result = entry.results[i];
+    const auto updated = entry.inputs.find(name);
+    if (updated == entry.inputs.end()) {
+      add(name, Array::zeros(result.encoding, result.shape));
+    } else if (updated->second.encoding != result.encoding || updated->second.shape != result.shape) {
+      throw InputError(place, fmt::format("the type and shape of {} in the manifest", name), "others");
+    }
   }
   try {
     validate(single.program.front(), single.tensors);
@@ -86,17 +91,22 @@ Case load_call(const fs::path& folder, const ManifestEntry& entry) {
   return single;
 }
 
-Outcome load_outcome(const fs::path& path, const ArrayFile& file, const Case& single) {
-  if (!fs::exists(path))
-    return {.status = Outcome::Status::unsupported, .message = "has no result"};
-  const std::string bytes = read_file(path);
-  try {
-    return outcome_with(single, parse_array(bytes, file));
-  } catch (const InputError& error) {
-    return {.status = Outcome::Status::malformed,
-            .message = fmt::format("writes a result of the wrong shape, type or format\n{}: {}",
-                                   path.string(), error.what())};
+Outcome load_outcome(const fs::path& folder, const ManifestEntry& entry, const Case& single) {
+  std::vector<Array> results;
+  for (const ArrayFile& file : entry.results) {
+    const fs::path path = folder / file.path;
+    if (!fs::exists(path))
+      return {.status = Outcome::Status::unsupported, .message = "has no result"};
+    const std::string bytes = read_file(path);
+    try {
+      results.push_back(parse_array(bytes, file));
+    } catch (const InputError& error) {
+      return {.status = Outcome::Status::malformed,
+              .message = fmt::format("writes a result of the wrong shape, type or format\n{}: {}",
+                                     path.string(), error.what())};
+    }
   }
+  return outcome_with(single, std::move(results));
 }
 
 }  // namespace
@@ -112,7 +122,7 @@ void ExportWriter::add(const Case& program) {
       throw InputError("export", fmt::format("at most {} calls", kMostCalls), "more");
     }
     Array result = exact_kernel(call);  // First, as it may refuse the call.
-    entries_.push_back(write_call(call, folder_, fmt::format("{:06}", entries_.size() + 1)));
+    if (call.asked == 0) entries_.push_back(write_call(call, folder_, fmt::format("{:06}", entries_.size() + 1)));
     return result;
   });
   if (execution.refusal && program.refused.empty()) {
@@ -129,8 +139,8 @@ void read_answers(const fs::path& path, const AnswerSink& sink) {
   const fs::path manifest = fs::is_directory(path) ? path / kManifestName : path;
   const fs::path folder = manifest.parent_path();
   for (const ManifestEntry& entry : read_manifest(Field::load(manifest))) {
-    Answer answer{load_call(folder, entry), {}, (folder / entry.result.path).string()};
-    answer.outcome = load_outcome(answer.source, entry.result, answer.single);
+    Answer answer{load_call(folder, entry), {}, (folder / entry.results.front().path).string()};
+    answer.outcome = load_outcome(folder, entry, answer.single);
     sink(answer);
   }
 }

@@ -75,8 +75,8 @@ void AnswerJudge::isolate_elements() {
     if (!failing.verdict.observation || failing.verdict.wrong.empty()) continue;
     const auto& [call, actual] = *failing.verdict.observation;
     const int64_t index = failing.verdict.wrong.front();
-    Answer one{plain_case(elements_of(call, {index}))};
-    one.outcome = outcome_with(one.single, Array::vector_of(actual.encoding, {actual.get(index)}));
+    Answer one{plain_case(groups_holding(call, {index}))};
+    one.outcome = outcome_with(one.single, {Array::vector_of(actual.encoding, {actual.get(index)})});
     failing = {one.single, verdict_on(one, run_.contract())};
   }
 }

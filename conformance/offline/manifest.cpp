@@ -23,11 +23,17 @@ JsonValue file_json(const ArrayFile& file) {
   return json;
 }
 
+/// The type of the op's first typed operand, which says how its constants are written.
+Type first_type(const ManifestEntry& entry) {
+  const auto input = entry.inputs.find(std::string(definition_of(entry.settings.op).typed.front()));
+  return (input != entry.inputs.end() ? input->second : entry.results.front()).encoding.type;
+}
+
 JsonValue setting_json(const ManifestEntry& entry, const Parameter& parameter) {
   const Step& step = entry.settings;
   if (parameter.role == Role::flag) return step.flag(parameter.name);
   if (parameter.role == Role::choice) return step.choice(parameter.name);
-  const auto [value, is_integer] = portable_constant(step, parameter, entry.result.encoding.type);
+  const auto [value, is_integer] = portable_constant(step, parameter, first_type(entry));
   std::string text = number_text(value);
   if (!value.is_finite()) return text;
   // Most readers take a number without a point for an integer, and so lose the sign of -0.
@@ -46,11 +52,15 @@ JsonValue entry_json(const ManifestEntry& entry) {
       settings.add(name, setting_json(entry, parameter));
     }
   }
-  return JsonValue::object({{"op", name_of(entry.settings.op)},
-                            {"parameters", settings},
-                            {"inputs", inputs},
-                            {"result", file_json(entry.result)}})
-      .on_lines();
+  auto json = JsonValue::object(
+      {{"op", name_of(entry.settings.op)}, {"parameters", settings}, {"inputs", inputs}});
+  const std::vector<std::string_view>& names = definition_of(entry.settings.op).results;
+  auto results = JsonValue::object().on_lines();
+  for (size_t i = 0; i < names.size(); ++i)
+    results.add(std::string(names[i]), file_json(entry.results[i]));
+  if (names.size() == 1) json.add("result", file_json(entry.results.front()));
+  if (names.size() > 1) json.add("results", results);
+  return std::move(json).on_lines();
 }
 
 ArrayFile read_file_entry(const Field& field) {
@@ -72,7 +82,7 @@ ArrayFile read_file_entry(const Field& field) {
   return file;
 }
 
-Argument read_setting(const Field& field, const Parameter& parameter, Type out) {
+Argument read_setting(const Field& field, const Parameter& parameter, Type first) {
   if (parameter.role == Role::flag) return field.boolean();
   if (parameter.role == Role::choice) {
     return std::string(parameter.choices[field.one_of(parameter.name, parameter.choices)]);
@@ -83,16 +93,20 @@ Argument read_setting(const Field& field, const Parameter& parameter, Type out) 
   const std::string text = field.number_text();
   const Real value = field.located([&] { return parse_number(text); });
   // The text stands for the f64 that a JSON reader makes of it.
-  return Constant::of(is_float(out) ? nearest(value, Type::f64) : value);
+  return Constant::of(is_float(first) ? nearest(value, Type::f64) : value);
 }
 
 ManifestEntry read_entry(const Field& field) {
-  field.allow_keys({"op", "parameters", "inputs", "result"});
   ManifestEntry entry;
   const std::string& op = field.at("op").string();
   entry.settings.op = field.at("op").located([&] { return parse_op(op); });
   if (!computes_elements(entry.settings.op)) field.at("op").fail("an op that computes elements");
-  entry.result = read_file_entry(field.at("result"));
+  const std::vector<std::string_view>& results = definition_of(entry.settings.op).results;
+  const bool one = results.size() == 1;
+  field.allow_keys({"op", "parameters", "inputs", one ? "result" : "results"});
+  if (!one) field.at("results").allow_keys(results);
+  for (const std::string_view name : results)
+    entry.results.push_back(read_file_entry(one ? field.at("result") : field.at("results").at(name)));
 
   std::vector<std::string_view> names;
   std::vector<std::string_view> input_names;
@@ -109,7 +123,7 @@ ManifestEntry read_entry(const Field& field) {
     names.push_back(parameter.name);
     if (const auto setting = settings.find(name)) {
       entry.settings.arguments[name] =
-          read_setting(*setting, parameter, entry.result.encoding.type);
+          read_setting(*setting, parameter, first_type(entry));
     } else if (!parameter.optional) {
       field.fail_with(fmt::format("required an input or a parameter \"{}\", found none", name));
     }

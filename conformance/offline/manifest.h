@@ -28,7 +28,7 @@ struct ArrayFile {
 struct ManifestEntry {
   reference::Step settings;  // The op, with every argument that is not a tensor.
   std::map<std::string, ArrayFile> inputs;
-  ArrayFile result;
+  std::vector<ArrayFile> results;  // In the order of the op's.
 
   bool operator==(const ManifestEntry&) const = default;
 };

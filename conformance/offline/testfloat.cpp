@@ -8,6 +8,7 @@
 #include "conformance/backends/words.h"
 #include "reference/errors.h"
 #include "reference/numbers/number_text.h"
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 namespace {
@@ -16,31 +17,39 @@ using namespace reference;
 
 constexpr size_t kLinesPerCase = 4096;
 
-/// mulAdd's a·b + c is scaled_add's b·y + x, whose b is the same for a whole case.
 struct Function {
   std::string name;
   Op op;
   std::vector<std::string> operands;  // Our name for each column before the result.
   Type from;
   Type to;
+
+  /// Whether a column is a scalar, which has to be the same throughout a case.
+  bool is_scalar(size_t column) const {
+    return definition_of(op).parameter(operands[column]).role == Role::scalar;
+  }
 };
 
 std::vector<Function> shared_functions() {
   std::vector<Function> functions;
-  for (const Type type : {Type::f16, Type::f32}) {
-    const std::string prefix = fmt::format("{}_", name_of(type));
-    functions.push_back({prefix + "add", Op::add, {"x", "y"}, type, type});
-    functions.push_back({prefix + "sub", Op::subtract, {"x", "y"}, type, type});
-    functions.push_back({prefix + "mul", Op::multiply, {"x", "y"}, type, type});
-    functions.push_back({prefix + "div", Op::divide, {"x", "y"}, type, type});
-    functions.push_back({prefix + "mulAdd", Op::scaled_add, {"b", "y", "x"}, type, type});
-  }
-  for (const Type to : {Type::f16, Type::bf16, Type::f32, Type::f64}) {
-    for (const Type from : {Type::f16, Type::bf16, Type::f32, Type::f64, Type::i32, Type::u32,
-                            Type::i64, Type::u64}) {
-      std::string name = fmt::format("{}_to_{}", name_of(from), name_of(to));
-      if (name[0] == 'u') name.insert(1, "i");
-      if (from != to) functions.push_back({name, Op::cast, {"x"}, from, to});
+  for (const Op op : all_ops()) {
+    const TestFloatFunction& own = definition_of(op).testfloat;
+    const auto add = [&](Type from, Type to) {
+      std::string full = fmt::format("{}_{}", name_of(from), own.name);
+      if (full[0] == 'u') full.insert(1, "i");
+      if (from != to) full += fmt::format("_{}", name_of(to));
+      functions.push_back({full, op, {own.operands.begin(), own.operands.end()}, from, to});
+    };
+    if (own.name.empty()) continue;
+    if (!definition_of(op).converts) {
+      for (const Type type : {Type::f16, Type::f32}) add(type, type);
+      continue;
+    }
+    for (const Type to : {Type::f16, Type::bf16, Type::f32, Type::f64}) {
+      for (const Type from : {Type::f16, Type::bf16, Type::f32, Type::f64, Type::i32, Type::u32,
+                              Type::i64, Type::u64}) {
+        if (from != to) add(from, to);
+      }
     }
   }
   return functions;
@@ -94,15 +103,16 @@ Answer answer_of(const Function& function, const std::vector<Row>& rows,
     single.tensors.push_back({name, std::move(array)});
   };
   for (size_t i = 0; i < function.operands.size(); ++i) {
-    if (function.operands[i] == "b") {
-      arguments["b"] = Constant::of(decode(rows.front()[i], {function.from}));
+    if (function.is_scalar(i)) {
+      arguments[function.operands[i]] = Constant::of(decode(rows.front()[i], {function.from}));
       arguments["tolerance"] = Constant::of(0);
     } else {
       add(function.operands[i], column(i, function.from));
     }
   }
-  if (function.op != Op::scaled_add) add("out", Array::zeros({function.to}, {std::ssize(rows)}));
-  properties::Outcome outcome = outcome_with(single, column(function.operands.size(), function.to));
+  const std::string result(definition_of(function.op).results.front());
+  if (!arguments.contains(result)) add(result, Array::zeros({function.to}, {std::ssize(rows)}));
+  properties::Outcome outcome = outcome_with(single, {column(function.operands.size(), function.to)});
   return {std::move(single), std::move(outcome), source};
 }
 
@@ -112,7 +122,7 @@ void read_testfloat(std::string_view function_name, std::string_view text,
                     const std::string& source, const AnswerSink& sink) {
   const Function function = find_function(function_name);
   if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
-  std::map<Bits, std::vector<Row>> waiting;  // By mulAdd's first operand.
+  std::map<Bits, std::vector<Row>> waiting;  // By the scalar, if there is one.
   for (int64_t number = 1; !text.empty(); ++number) {
     const std::string_view line = take_line(text);
     if (std::string_view rest = line; take_word(rest).empty()) continue;
@@ -122,7 +132,7 @@ void read_testfloat(std::string_view function_name, std::string_view text,
     } catch (const InputError& error) {
       throw InputError(fmt::format("{}:{}: {}", source, number, error.what()));
     }
-    std::vector<Row>& rows = waiting[function.op == Op::scaled_add ? row[0] : 0];
+    std::vector<Row>& rows = waiting[function.is_scalar(0) ? row[0] : 0];
     rows.push_back(row);
     if (rows.size() < kLinesPerCase) continue;
     sink(answer_of(function, rows, source));

@@ -108,18 +108,18 @@ void add_support_gaps(const Record& record, std::vector<Gap>& gaps) {
   for (const auto& [cell, support] : record.support) {
     Limits limits = support.limits;
     limits.types.reset();
-    std::vector<std::string> words = names_of(support.needed);
+    std::vector<std::string> words{support.needed.begin(), support.needed.end()};
     if (limits != Limits{}) words.push_back(limits.text());
     if (!words.empty()) limited[joined(words, " ")].push_back(cell);
 
     const auto undeclared = record.undeclared.find(cell.op);
     Features declined;
-    for (const Feature feature : features_of(cell)) {
+    for (const Feature& feature : features_of(cell)) {
       const bool declared = undeclared == record.undeclared.end() ||
-                            std::ranges::count(undeclared->second, ability_for(feature)) == 0;
-      if (declared && !support.features.has(feature)) declined.add(feature);
+                            std::ranges::count(undeclared->second, feature.ability) == 0;
+      if (declared && !support.features.contains(feature.name)) declined.insert(feature.name);
     }
-    if (declined.any()) lacking[joined(names_of(declined), ", ")].push_back(cell);
+    if (!declined.empty()) lacking[joined(names_of(declined), ", ")].push_back(cell);
   }
   for (const auto& [words, cells] : limited)
     gaps.push_back({"takes only", words + " in " + cells_text(cells)});

@@ -235,11 +235,7 @@ std::string shard_text(const Shard& shard) {
 }
 
 std::vector<std::string> names_of(const Features& features) {
-  std::vector<std::string> names;
-  for (size_t i = 0; i < kFeatureNames.size(); ++i) {
-    if (features.has(static_cast<Feature>(i))) names.emplace_back(kFeatureNames[i]);
-  }
-  return names;
+  return {features.begin(), features.end()};
 }
 
 std::string place_text(const Finding& finding) {

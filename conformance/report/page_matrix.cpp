@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <climits>
 #include <set>
 
 #include "conformance/report/page_parts.h"
@@ -16,7 +17,7 @@ struct Grid {
 };
 
 /// Grids are keyed by their op, but for one that the ops share which would not fill their own.
-constexpr int kSharedGrid = 256;
+constexpr int kSharedGrid = INT_MAX;
 
 bool is_mixed(const Cell& cell) { return cell.types.front() != cell.types.back(); }
 
@@ -24,7 +25,8 @@ int grid_key(Op op) {
   const std::vector<Cell> cells = cells_of(op);
   const bool fills =
       std::count_if(cells.begin(), cells.end(), is_mixed) > (std::ssize(cells) + 1) / 2;
-  return fills ? static_cast<int>(op) : kSharedGrid;
+  return fills ? static_cast<int>(std::ranges::find(all_ops(), op) - all_ops().begin())
+               : kSharedGrid;
 }
 
 std::map<int, Grid> grids_of(std::span<const ShownRun> runs) {
@@ -85,7 +87,7 @@ Json grid_data(const Grid& grid, bool shared, const ShownRun& run) {
 
 Json grid_title(int key) {
   if (key == kSharedGrid) return {{"op", "Other ops"}};
-  const OpDefinition& op = definition_of(static_cast<Op>(key));
+  const OpDefinition& op = definition_of(all_ops()[key]);
   return {{"op", op.name},
           {"axes", fmt::format("{} by row, {} by column", op.typed.front(), op.typed.back())}};
 }

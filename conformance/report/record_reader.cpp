@@ -61,7 +61,7 @@ auto read_by_op(const Field& report, std::string_view key, const Read& read) {
 Features read_features(const Field& list) {
   Features features;
   for (const Field& name : list.items())
-    features.add(static_cast<Feature>(name.one_of("feature", kFeatureNames)));
+    features.emplace(feature_names()[name.one_of("feature", feature_names())]);
   return features;
 }
 

@@ -20,14 +20,14 @@ constexpr double kUsableShareOfMemory = 0.9;
 
 /// The tensors, and a second output for a kernel that returns its result.
 double needed_bytes(const Case& single) {
+  const auto bytes_in = [](const Tensor& tensor) {
+    return static_cast<double>(tensor.full_size() * tensor.array.width());
+  };
   const Step& step = single.program.front();
-  const size_t written = step.view(definition_of(step.op).written()).tensor;
   double bytes = 0;
-  for (size_t t = 0; t < single.tensors.size(); ++t) {
-    const Tensor& tensor = single.tensors[t];
-    bytes +=
-        static_cast<double>(tensor.full_size() * tensor.array.width() * (t == written ? 2 : 1));
-  }
+  for (const Tensor& tensor : single.tensors) bytes += bytes_in(tensor);
+  for (const std::string_view name : definition_of(step.op).results)
+    bytes += bytes_in(single.tensors[step.view(name).tensor]);
   return bytes;
 }
 

@@ -81,14 +81,15 @@ Run::Run(Settings settings, std::string command, const BackendFactory& factory)
       record_(blank_record(settings_, std::move(command), contract_)),
       files_(settings_, record_),
       testbed_(without_old_report(settings_), factory),
-      campaign_(testbed_.backends(), contract_,
-                {is_interrupted,
-                 [this](const Finding& finding, const Failing& /*failing*/) {
-                   const bool listed = !finding.is_about_values() &&
-                                       is_known(known_, finding.cell, finding.headline());
-                   return listed ? finding.headline() : "";
-                 },
-                 std::bind_front(&FailureFiles::save_early, &files_)}) {
+      campaign_(
+          testbed_.backends(), contract_,
+          {is_interrupted,
+           [this](const Finding& finding, const Failing& /*failing*/) {
+             const bool listed =
+                 !finding.is_about_values() && is_known(known_, finding.cell, finding.headline());
+             return listed ? finding.headline() : "";
+           },
+           std::bind_front(&FailureFiles::save_early, &files_), !settings_.write_known.empty()}) {
   const Description& backend = testbed_.description();
   record_.backend = backend.name;
   record_.backend_versions = backend.versions;

@@ -1,5 +1,8 @@
 #include "conformance/sweep/domain.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "reference/errors.h"
@@ -19,9 +22,16 @@ Encoding encoding_of(const char* flag, const std::string& type, int scale) {
   return encoding;
 }
 
-Case cast_case(Encoding from, Encoding to, int64_t length) {
-  return {.tensors = {{"x", Array::zeros(from, {length})}, {"out", Array::zeros(to, {length})}},
-          .program = {{Op::cast, {{"x", View{0}}, {"out", View{1}}}}}};
+/// The op on plain vectors, with its inputs first.
+Case vector_case(Op op, Encoding from, Encoding to, int64_t length) {
+  Case single{.program = {{op}}};
+  for (const Parameter& parameter : definition_of(op).parameters) {
+    if (!parameter.takes_tensor() || parameter.role == Role::scalar) continue;
+    const std::string name(parameter.name);
+    single.program.front().arguments[name] = View{single.tensors.size()};
+    single.tensors.push_back({name, Array::zeros(parameter.is_written() ? to : from, {length})});
+  }
+  return single;
 }
 
 void count_from(Bits first, Array& array) {
@@ -39,10 +49,10 @@ void count_from(Bits first, Array& array) {
 }
 
 // A chunk of a 32-bit source lies within one sign and, for f32, one binade.
-Domain every_code(Encoding from, Encoding to) {
+Domain every_code(Op op, Encoding from, Encoding to) {
   const int bits = std::min(from.format().bits, kChunkBits);
   const bool monotone = from.format().bits == 32 && (is_float(from.type) || !is_integer(to.type));
-  return {cast_case(from, to, int64_t{1} << bits), int64_t{1} << (from.format().bits - bits),
+  return {vector_case(op, from, to, int64_t{1} << bits), int64_t{1} << (from.format().bits - bits),
           [bits](int64_t chunk, Case& program) {
             count_from(static_cast<Bits>(chunk) << bits, program.tensors[0].array);
           },
@@ -50,7 +60,7 @@ Domain every_code(Encoding from, Encoding to) {
 }
 
 /// For each code of the output: its value and the midpoint beyond it, each with both neighbours.
-Domain every_boundary(Encoding from, Encoding to) {
+Domain every_boundary(Op op, Encoding from, Encoding to) {
   if (to.format().bits > 32) {
     throw InputError("--to",
                      "a type of up to 32 bits, since the source has 64 (use fuzz for the rest)",
@@ -73,33 +83,25 @@ Domain every_boundary(Encoding from, Encoding to) {
       for (int64_t k = 0; k < kPerCode; ++k) x.set(i + k, centres[k / 3] + k % 3 - 1);
     }
   };
-  return {cast_case(from, to, kPerCode << bits), int64_t{1} << (to.format().bits - bits), load};
+  return {vector_case(op, from, to, kPerCode << bits), int64_t{1} << (to.format().bits - bits), load};
 }
 
 Domain every_pair(Op op, const SweepOptions& options) {
   const Encoding encoding = encoding_of("--type", options.type, 0);
   const int bits = encoding.format().bits;
   if (bits > 16) throw InputError("--type", "a type of up to 16 bits", options.type);
-  if (op != Op::scaled_add && (op < Op::add || op > Op::divide)) {
-    throw InputError("--op", "cast, scaled_add, add, subtract, multiply or divide", options.op);
-  }
-  const Array vector = Array::zeros(encoding, {int64_t{1} << bits});
-  Case pattern{.tensors = {{"x", vector}, {"y", vector}},
-               .program = {{op, {{"x", View{0}}, {"y", View{1}}}}}};
+  Case pattern = vector_case(op, encoding, encoding, int64_t{1} << bits);
   count_from(0, pattern.tensors[1].array);
   auto& arguments = pattern.program.front().arguments;
-  if (op == Op::scaled_add) {
+  if (definition_of(op).find("b") != nullptr) {
     if (options.b.empty()) throw InputError("--b", "a scale", "none");
     arguments["b"] = Constant::parse(options.b);
     arguments["tolerance"] = Constant::parse(options.tolerance);
-    if (!options.a.empty()) arguments["a"] = Constant::parse(options.a);
-    if (!options.form.empty()) {
-      find_name("form", options.form, definition_of(op).parameter("form").choices);
-      arguments["form"] = options.form;
-    }
-  } else {
-    arguments["out"] = View{2};
-    pattern.tensors.push_back({"out", vector});
+  }
+  if (!options.a.empty()) arguments["a"] = Constant::parse(options.a);
+  if (!options.form.empty()) {
+    find_name("form", options.form, definition_of(op).parameter("form").choices);
+    arguments["form"] = options.form;
   }
   return {std::move(pattern), int64_t{1} << bits,
           [](int64_t chunk, Case& program) { program.tensors[0].array.fill(chunk); },
@@ -113,16 +115,24 @@ Domain domain_of(const SweepOptions& options) {
   const auto refuse_if = [&](bool given, const char* flags) {
     if (given) throw InputError(flags, "an op that takes them", options.op);
   };
-  refuse_if(op != Op::cast && !(options.from + options.to).empty(), "--from, --to");
-  refuse_if(op == Op::cast && !options.type.empty(), "--type");
-  refuse_if(op != Op::scaled_add && !(options.a + options.b + options.form).empty(),
+  const OpDefinition& definition = definition_of(op);
+  if (!definition.is_monotone) {
+    std::vector<std::string_view> names;
+    for (const Op other : all_ops()) {
+      if (definition_of(other).is_monotone) names.push_back(name_of(other));
+    }
+    throw InputError("--op", fmt::format("one of {}", fmt::join(names, ", ")), options.op);
+  }
+  refuse_if(!definition.converts && !(options.from + options.to).empty(), "--from, --to");
+  refuse_if(definition.converts && !options.type.empty(), "--type");
+  refuse_if(definition.find("b") == nullptr && !(options.a + options.b + options.form).empty(),
             "--a, --b, --form");
 
   Domain domain;
-  if (op == Op::cast) {
+  if (definition.converts) {
     const Encoding from = encoding_of("--from", options.from, options.from_scale);
     const Encoding to = encoding_of("--to", options.to, options.to_scale);
-    domain = from.format().bits > 32 ? every_boundary(from, to) : every_code(from, to);
+    domain = from.format().bits > 32 ? every_boundary(op, from, to) : every_code(op, from, to);
   } else {
     domain = every_pair(op, options);
   }

@@ -9,7 +9,7 @@ Sweeper::Sweeper(const Domain& domain, const Contract& contract)
       program_(domain.pattern),
       seen_{first_call(program_)},
       terms_(contract.terms_for(seen_.call)),
-      written_(seen_.call.written.tensor) {}
+      written_(seen_.call.written().tensor) {}
 
 /// Lends the case's inputs to the call, or takes them back, without a copy.
 void Sweeper::swap_inputs() {
@@ -25,7 +25,7 @@ void Sweeper::suspect_in(Evaluator& evaluator, int64_t first, Bits at_first, int
   const Format& format = actual.encoding.format();
   // In arithmetic, NaN at both ends may be overflow at both ends, with numbers between.
   const bool constant =
-      at_first == at_last && (seen_.call.step.op == Op::cast || !format.is_nan(at_first));
+      at_first == at_last && (definition_of(seen_.call.step.op).converts || !format.is_nan(at_first));
   if (!constant && last - first > 1) {
     const int64_t middle = (first + last) / 2;
     suspect_in(evaluator, first, at_first, middle, evaluator.at(middle));
@@ -60,7 +60,7 @@ Sweeper::Result Sweeper::run(int64_t chunk, Backend& backend) {
   seen_.actual = std::move(outcome.tensors[written_]);
   swap_inputs();
   const Model& model = terms_.excused.empty() ? terms_.models.front() : terms_.excused.front();
-  const int64_t block = model.out_of_range == Model::OutOfRange::wrap ? 1 : domain_.monotone_block;
+  const int64_t block = model.has(kOutOfRange["wrap"]) ? 1 : domain_.monotone_block;
   Evaluator evaluator(seen_.call, model);
   suspects_.clear();
   for (int64_t first = 0, size = seen_.actual.size(); first < size; first += block) {

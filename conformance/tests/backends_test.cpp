@@ -51,7 +51,7 @@ reference::Case stretched_copy(int64_t rows, int64_t columns, const std::string&
 TEST(CommandBackend, DescribesEachKernel) {
   const auto backend = faulty_copy({"KERNEL=copy rank=1 scale"});
   ASSERT_EQ(backend->description().kernels.size(), 1U);
-  const properties::Declaration& copy = backend->description().kernels.at(reference::Op::copy);
+  const properties::Declaration& copy = backend->description().kernels.at(reference::parse_op("copy"));
   EXPECT_EQ(copy.limits.text(), "rank=1");
   EXPECT_THAT(copy.undeclared, ElementsAre("strides", "overlap"));
   EXPECT_EQ(backend->run(copy_case("f32", R"("x")")).status, Outcome::Status::ran);

@@ -30,9 +30,13 @@ Kernel kernel_of(const Model& model) {
   return [model](const Call& call) { return Evaluator(call, model).all(); };
 }
 
+Kernel kernel_of(const char* words) {
+  return [words](const Call& call) { return Evaluator(call, model_of(call.step.op, words)).all(); };
+}
+
 Settings settings_for(const Cell& cell) {
   return {.ops = {std::string(name_of(cell.op))},
-          .limits = {cell.op == Op::histogram ? "" : "elements=10000"},
+          .limits = {cell.op == parse_op("histogram") ? "" : "elements=10000"},
           .jobs = 1};
 }
 
@@ -42,18 +46,16 @@ FailureRecord failure_of(const Cell& cell, const Kernel& kernel) {
   return run.conclude().failures.at(0);
 }
 
-const Cell kHalfAdd{Op::scaled_add, {Type::f16, Type::f16}};
+const Cell kHalfAdd{parse_op("scaled_add"), {Type::f16, Type::f16}};
 
 TEST(Diagnosis, SaysTheCause) {
+  EXPECT_EQ(failure_of({parse_op("cast"), {Type::f64, Type::f16}}, kernel_of("via=f32")).cause,
+            "rounds to f32 first, then to f16");
   EXPECT_EQ(
-      failure_of({Op::cast, {Type::f64, Type::f16}}, kernel_of({.via = Precision::f32})).cause,
-      "rounds to f32 first, then to f16");
-  EXPECT_EQ(
-      failure_of({Op::histogram, {Type::f16, Type::u32}}, kernel_of({.counter = Precision::f16}))
-          .cause,
+      failure_of({parse_op("histogram"), {Type::f16, Type::u32}}, kernel_of("counter=f16")).cause,
       "counts stop at 2048");
-  EXPECT_EQ(failure_of({Op::add, {Type::f32, Type::f32}},
-                       kernel_of({.flush_inputs = Flush::wide, .flush_results = Flush::wide}))
+  EXPECT_EQ(failure_of({parse_op("add"), {Type::f32, Type::f32}},
+                       kernel_of("flush_inputs=wide flush_results=wide"))
                 .cause,
             "flushes subnormals to zero");
 }
@@ -61,8 +63,8 @@ TEST(Diagnosis, SaysTheCause) {
 TEST(Diagnosis, InfersTheWidthOfTheBody) {
   for (const int64_t width : {8, 24, 32}) {
     const Kernel kernel = [width](const Call& call) {
-      Array out = Evaluator(call, {.b = Precision::f16}).all();
-      Evaluator tail(call, {.b = Precision::f16, .by = Precision::f16});
+      Array out = Evaluator(call, model_of(call.step.op, "b=f16")).all();
+      Evaluator tail(call, model_of(call.step.op, "b=f16 by=f16"));
       for (int64_t i = out.size() / width * width; i < out.size(); ++i) out.set(i, tail.at(i));
       return out;
     };
@@ -74,22 +76,20 @@ TEST(Diagnosis, InfersTheWidthOfTheBody) {
 
 TEST(Diagnosis, TellsFormsApart) {
   const Kernel kernel = [](const Call& call) {
-    return Evaluator(call, {.rounding = call.behaviour.overflow == Overflow::saturate
-                                            ? Rounding::toward_zero
-                                            : Rounding{}})
-        .all();
+    const bool saturates = call.behaviour.overflow == Overflow::saturate;
+    return Evaluator(call, saturates ? Model().with(kRounding["toward_zero"]) : Model()).all();
   };
-  EXPECT_EQ(failure_of({Op::cast, {Type::f32, Type::e5m2}}, kernel).cause,
+  EXPECT_EQ(failure_of({parse_op("cast"), {Type::f32, Type::e5m2}}, kernel).cause,
             "with overflow saturate: truncates instead of rounding to nearest");
 }
 
 TEST(Diagnosis, DoesNotLetAKnownCauseHideAnother) {
   const Kernel kernel = [](const Call& call) {
-    Array out = Evaluator(call, {.via = Precision::f32}).all();
+    Array out = Evaluator(call, model_of(call.step.op, "via=f32")).all();
     if (out.size() % 2 == 0 && out.size() > 4 && out.size() < 200) out.set(out.size() - 1, 0x1234);
     return out;
   };
-  const FailureRecord failure = failure_of({Op::cast, {Type::f64, Type::f16}}, kernel);
+  const FailureRecord failure = failure_of({parse_op("cast"), {Type::f64, Type::f16}}, kernel);
   EXPECT_EQ(failure.cause, "unexplained");
   EXPECT_THAT(failure.evidence, testing::AllOf(testing::HasSubstr("ULPs"),
                                                testing::HasSubstr("rounds to f32 first")));
@@ -118,8 +118,8 @@ Contract saved_and_read(const Contract& contract) {
 }
 
 TEST(Probe, NamesOnlyPoliciesThatTheOpHas) {
-  const Cell cell{Op::histogram, {Type::f32, Type::u32}};
-  const Model planted{.flush_inputs = Flush::wide};
+  const Cell cell{parse_op("histogram"), {Type::f32, Type::u32}};
+  const Model planted = Model().with(kFlushInputs["wide"]);
   Testbed testbed(settings_for(cell),
                   [&] { return std::make_unique<OneCell>(cell, kernel_of(planted)); });
   const Contract probed = saved_and_read(probe_backend(testbed, 1, 13, std::nullopt).contract);
@@ -131,17 +131,18 @@ TEST(Probe, RecoversRandomContractsAndNeverClaimsAWrongOne) {
   int recovered = 0;
   Draw draw(5);
   for (int trial = 0; trial < kContracts;) {
-    const Op op =
-        draw.pick({Op::cast, Op::cast, Op::scaled_add, Op::scaled_add, Op::histogram, Op::add,
-                   Op::multiply, Op::divide, Op::clamp, Op::fill, Op::variance_to_inv_std_dev,
-                   Op::inv_std_dev_to_variance, Op::add_bias});
+    const Op op = draw.pick({parse_op("cast"), parse_op("cast"), parse_op("scaled_add"),
+                             parse_op("scaled_add"), parse_op("histogram"), parse_op("add"),
+                             parse_op("multiply"), parse_op("divide"), parse_op("clamp"),
+                             parse_op("fill"), parse_op("variance_to_inv_std_dev"),
+                             parse_op("inv_std_dev_to_variance"), parse_op("add_bias")});
     const std::vector<Cell> cells = cells_of(op);
     const Cell& cell = cells[draw.log_uniform(std::ssize(cells)) - 1];
     const std::vector<Departure> departures = departures_in(cell);
     Model planted;
     for (int64_t n = departures.empty() ? 0 : draw.between(1, 3); n > 0; --n) {
       const Departure departure = draw.pick(departures);
-      departure.policy->set(planted, departure.value);
+      planted = planted.with(departure);
     }
     // The reference gives just one of a loose model's results, so no probe could find the rest.
     if (planted == Model{} || planted.is_loose()) continue;

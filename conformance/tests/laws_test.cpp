@@ -71,7 +71,7 @@ TEST_P(OpLaws, GivesTheSameBitsUnderAnyLayout) {
   const rc::Gen<Case> cases = unstretched(campaign_cases({GetParam()}, false));
   expect_law(cases, /*rounds=*/1, [](const Case& program) {
     const Call call = first_call(program);
-    const Array viewed = call.written.gather(the_engine().run(program).tensors);
+    const Array viewed = call.written().gather(the_engine().run(program).tensors);
     RC_ASSERT(differences(observe(the_engine(), call).value().actual, viewed).empty());
   });
 }

@@ -51,8 +51,8 @@ TEST(Hello, ListsKernelsWithTheirAbilities) {
   EXPECT_EQ(hello.name, "my kernels");
   EXPECT_EQ(hello.versions.at("lib"), "2 beta");
   ASSERT_EQ(hello.kernels.size(), 1U);
-  EXPECT_TRUE(hello.kernels.at(reference::Op::cast).abilities.has(Ability::scale));
-  EXPECT_FALSE(hello.kernels.at(reference::Op::cast).abilities.has(Ability::strides));
+  EXPECT_TRUE(hello.kernels.at(reference::parse_op("cast")).abilities.contains("scale"));
+  EXPECT_FALSE(hello.kernels.at(reference::parse_op("cast")).abilities.contains(kStrides));
 }
 
 TEST(Hello, RefusesWhatItDoesNotKnow) {
@@ -66,9 +66,9 @@ TEST(Hello, RefusesWhatItDoesNotKnow) {
 
 TEST(Hello, TakesOtherWordsAsLimits) {
   const Hello hello = parse_hello("protocol 1\nmemory shared\nop cast rank=2 strides finite");
-  const Offer& cast = hello.kernels.at(reference::Op::cast);
+  const Offer& cast = hello.kernels.at(reference::parse_op("cast"));
   EXPECT_EQ(cast.limits.text(), "rank=2 finite");
-  EXPECT_TRUE(cast.abilities.has(Ability::strides));
+  EXPECT_TRUE(cast.abilities.contains(kStrides));
   EXPECT_EQ(hello.memory, Memory::shared);
   EXPECT_THAT([] { parse_hello("protocol 1\nop cast alignment=3"); },
               refuses_with("cast: alignment"));
@@ -84,23 +84,23 @@ TEST(Strays, KeepTheFirstWriteOverAnyRead) {
 TEST(Pace, AllowsForSizeAndForSlownessOnLargeCalls) {
   using reference::Op;
   Pace pace(5);
-  pace.record(Op::add, 1000, 3);
-  EXPECT_EQ(pace.allowance(Op::add, 0), 60);
-  EXPECT_EQ(pace.allowance(Op::add, 1 << 24), 60 + 5);
-  pace.record(Op::add, 1 << 20, 2);
-  EXPECT_EQ(pace.allowance(Op::add, 1 << 28), 60 + 5 + 10 * 512);
-  EXPECT_EQ(pace.allowance(Op::cast, 1 << 28), 60 + 16 * 5);
+  pace.record(parse_op("add"), 1000, 3);
+  EXPECT_EQ(pace.allowance(parse_op("add"), 0), 60);
+  EXPECT_EQ(pace.allowance(parse_op("add"), 1 << 24), 60 + 5);
+  pace.record(parse_op("add"), 1 << 20, 2);
+  EXPECT_EQ(pace.allowance(parse_op("add"), 1 << 28), 60 + 5 + 10 * 512);
+  EXPECT_EQ(pace.allowance(parse_op("cast"), 1 << 28), 60 + 16 * 5);
 }
 
 TEST(Pace, WaitsAfterAHangOnlyForCompilingThatItHasSeen) {
   using reference::Op;
   Pace pace(5);
   pace.record_hang();
-  EXPECT_EQ(pace.allowance(Op::add, 0), 5);
-  pace.record(Op::cast, 0, 7);
-  EXPECT_EQ(pace.allowance(Op::add, 0), 5 + 3 * 7);
-  EXPECT_EQ(Pace(0.25).allowance(Op::add, 0), 3);
-  EXPECT_EQ(Pace(1000).allowance(Op::add, 0), 1055);
+  EXPECT_EQ(pace.allowance(parse_op("add"), 0), 5);
+  pace.record(parse_op("cast"), 0, 7);
+  EXPECT_EQ(pace.allowance(parse_op("add"), 0), 5 + 3 * 7);
+  EXPECT_EQ(Pace(0.25).allowance(parse_op("add"), 0), 3);
+  EXPECT_EQ(Pace(1000).allowance(parse_op("add"), 0), 1055);
 }
 
 }  // namespace

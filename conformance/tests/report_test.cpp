@@ -31,7 +31,7 @@ constexpr std::string_view kData = TILECHECK_SOURCE_DIR "/conformance/tests/data
 /// A report as release 0.1.0 wrote it. It must never be edited to suit a later reader.
 fs::path sample_path() { return fs::path(kData) / "report-format-1.json"; }
 
-Cell cast(Type from, Type to) { return {Op::cast, {from, to}}; }
+Cell cast(Type from, Type to) { return {parse_op("cast"), {from, to}}; }
 
 void expect_parts(const std::string& text, const Strings& parts) {
   for (const std::string& part : parts) EXPECT_THAT(text, testing::HasSubstr(part));
@@ -111,7 +111,7 @@ TEST_F(Report, ReadsFormatOneWhole) {
                           {{"plain", Layout::strided}, 1 << 4},
                           {{"plain", Layout::empty}, 0}};
   EXPECT_TRUE(record_.cells.at(cast(f32, f16)).coverage == coverage);
-  EXPECT_TRUE(record_.support.at({Op::scaled_add, {f16, f16}}).features.has(Feature::subtract));
+  EXPECT_TRUE(record_.support.at({parse_op("scaled_add"), {f16, f16}}).features.contains("subtract"));
   // Written again, it may gain keys, but loses and changes none.
   for (const Json& change :
        Json::diff(Json::parse(read_file(sample_path())), Json::parse(record_json(record_))))
@@ -146,7 +146,7 @@ TEST_F(Report, ConcludesNoMoreThanWasShown) {
   pass(cast(f64, f16));
   pass(cast(f64, bf16));
   EXPECT_EQ(verdict(), "known_failures");
-  pass({Op::scaled_add, {f16, f16}});
+  pass({parse_op("scaled_add"), {f16, f16}});
   EXPECT_EQ(verdict(), "conforms");
   record_.complete = false;
   EXPECT_EQ(verdict(), "incomplete");
@@ -172,7 +172,7 @@ TEST_F(Report, SummaryShowsOneCaseForEachCause) {
 }
 
 TEST_F(Report, ARightRefusalIsNotShownAsSupportForItsTypes) {
-  record_.cells[{Op::scaled_add, {f64, f32}}] = {.cases = 1};
+  record_.cells[{parse_op("scaled_add"), {f64, f32}}] = {.cases = 1};
   EXPECT_EQ(report_html({&record_, 1}).find("scaled_add f64 f32"), std::string::npos);
 }
 
@@ -182,9 +182,9 @@ TEST_F(Report, PatternsStandForExactlyTheirCells) {
                            cast(f32, f16),
                            cast(i64, f16),
                            cast(i64, bf16),
-                           {Op::clamp, {f32}},
-                           {Op::clamp, {f16}},
-                           {Op::repeat}}),
+                           {parse_op("clamp"), {f32}},
+                           {parse_op("clamp"), {f16}},
+                           {parse_op("repeat")}}),
             (Strings{"cast {f64,i64} {f16,bf16}", "cast f32 f16", "clamp {f32,f16}", "repeat"}));
 }
 
@@ -228,7 +228,7 @@ TEST_F(Report, DiffSortsEachCell) {
 
   pass(cast(f64, bf16));
   record_.failures.pop_back();
-  record_.cells.erase({Op::scaled_add, {f16, f16}});
+  record_.cells.erase({parse_op("scaled_add"), {f16, f16}});
   EXPECT_EQ(difference_of(before, record_).exit_status(), 0);
   record_.failures[0].cause = "truncates";
   EXPECT_EQ(difference_of(before, record_).exit_status(), 1);

@@ -46,11 +46,17 @@ std::optional<Evidence> evidence_from(const Verdict& verdict) {
       error.length =
           element_count(verdict.finding().mismatch.value().shape, limits::kStretchedElements);
     }
-  } else if (seen.call.input("x").bytes.size() <= kWholeEvidenceBytes) {
-    evidence = {seen, {error_at(seen, indices.front())}};
-  } else {
-    return std::nullopt;
+    return evidence;
   }
+  // A kernel may pick its path by the shape, so the whole is kept where that is small enough.
+  const auto is_small = [](const Observation& one) {
+    const std::string_view principal = definition_of(one.call.step.op).principal().name;
+    const Array& largest = one.call.inputs.contains(principal) ? one.call.input(principal) : one.actual;
+    return largest.bytes.size() <= kWholeEvidenceBytes;
+  };
+  evidence = {is_small(seen) ? seen : part_of(seen, {indices.front()}),
+              {error_at(seen, indices.front())}};
+  if (!is_small(evidence.sample)) return std::nullopt;
   return evidence;
 }
 
@@ -158,6 +164,10 @@ void Campaign::record(const Trial& trial, const Verdict& verdict, int64_t order,
     result.tally += tally;
   }
   for (size_t i = 0; failing && i < failing->verdict.findings.size(); ++i) {
+    // What a kernel gives while it strays is a failure of its own only once the straying is known.
+    if (i > 0 && !hooks_.exhaustive && failing->verdict.findings[i].is_about_values() &&
+        sort_of(failing->verdict.finding(), *failing).known.empty())
+      continue;
     Failing one = *failing;
     one.verdict.findings = {failing->verdict.findings[i]};
     const Sort sort = sort_of(one.verdict.finding(), one);

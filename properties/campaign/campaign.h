@@ -79,6 +79,8 @@ struct CampaignHooks {
   std::function<std::string(const Finding&, const Failing&)> known_cause;
   /// Is shown each failure that becomes the one to keep, before and after it is shrunk.
   std::function<void(const Sort&, const KeptFailure&)> on_kept;
+  /// Whether wrong values are kept even from a case that breaks a graver law which is not known.
+  bool exhaustive = false;
 };
 
 /// Which of a source's cases to run.

@@ -5,6 +5,7 @@
 
 #include "properties/laws/observation.h"
 #include "reference/oracle/evaluator.h"
+#include "reference/signatures/features.h"
 
 namespace tilecheck::properties {
 namespace {
@@ -17,8 +18,7 @@ ValueClass input_class(const Real& value, Encoding encoding) {
   if (value.is_nan()) return ValueClass::nan;
   if (value.is_infinite()) return ValueClass::infinite;
   if (value.is_zero()) return ValueClass::zero;
-  const bool tiny =
-      is_float(encoding.type) && value.binade() - encoding.scale < encoding.format().min_exponent();
+  const bool tiny = is_float(encoding.type) && is_subnormal(value, encoding);
   return tiny ? ValueClass::subnormal : ValueClass::normal;
 }
 
@@ -69,21 +69,27 @@ std::string form_of(const Call& call) {
   const auto add_if = [&](bool applies, std::string_view word) {
     if (applies) form.append(form.empty() ? "" : ", ").append(word);
   };
-  add_if(step.has("form") && step.choice("form") != "add",
-         step.has("form") ? step.choice("form") : "");
-  add_if(step.has("a"), "a");
-  add_if(step.is_tensor("a") || step.is_tensor("b") || step.is_tensor("epsilon"), "tensor scalar");
-  for (const char* flag : {"absolute", "accumulate"})
-    add_if(step.has(flag) && step.flag(flag), flag);
-  // In scaled_add the modes would multiply a list that is long already.
-  add_if(call.behaviour.overflow != Overflow::ieee && step.op != Op::scaled_add,
+  const std::vector<const Parameter*> variations = variations_of(step.op);
+  bool has_forms = false;
+  for (const Parameter* p : variations) {
+    if (p->role != Role::choice || p->name == kOverflowName) continue;
+    has_forms = true;
+    add_if(step.choice(p->name) != p->choices.front(), step.choice(p->name));
+  }
+  for (const Parameter* p : variations)
+    add_if(p->role == Role::scalar && p->optional && step.has(p->name), p->name);
+  add_if(has_tensor_scalar(step), "tensor scalar");
+  for (const Parameter* p : variations) add_if(p->role == Role::flag && step.flag(p->name), p->name);
+  // Where an op has forms of its own, the modes would multiply a list that is long already.
+  add_if(call.behaviour.overflow != Overflow::ieee && !has_forms,
          kOverflowNames[static_cast<size_t>(call.behaviour.overflow)]);
   return form.empty() ? "plain" : form;
 }
 
 Layout layout_of(const Step& step, const Case& within, std::span<const std::string> copied) {
   const OpDefinition& definition = definition_of(step.op);
-  const View& written = step.view(definition.written());
+  const std::string_view result = definition.results.front();
+  const View& written = step.view(result);
   const Shape shape = Placement::of(written, within.tensors).shape;
   const auto is_copied = [&](std::string_view name) {
     return std::ranges::count(copied, name) > 0;
@@ -94,14 +100,14 @@ Layout layout_of(const Step& step, const Case& within, std::span<const std::stri
     const View& view = step.view(parameter.name);
     const bool in_place = !is_copied(parameter.name);
     if (!parameter.is_written() && view.tensor == written.tensor && in_place &&
-        !is_copied(definition.written()))
+        !is_copied(result))
       return Layout::overlapping;
     if (parameter.role == Role::scalar) continue;
     const Placement own = Placement::of(view, within.tensors);
-    if (parameter.name != "levels" && own.size() == 0) return Layout::empty;
+    if (parameter.can_stretch && own.size() == 0) return Layout::empty;
     if (!in_place) continue;
     if (parameter.role == Role::element && own.size() != element_count(shape) &&
-        step.op != Op::multiply)
+        !parameter.is_single(cell_of(step, within.tensors)))
       kinds.insert(Layout::broadcast);
     if (own.is_contiguous()) {
       if (own.size() < within.tensors[own.tensor].array.size()) kinds.insert(Layout::padded);
@@ -117,22 +123,22 @@ Layout layout_of(const Step& step, const Case& within, std::span<const std::stri
 
 void record_coverage(const Call& call, const Case& within, Coverage& coverage,
                      std::span<const std::string> copied) {
+  const OpDefinition& definition = definition_of(call.step.op);
   uint32_t& seen = coverage[{form_of(call), layout_of(call.step, within, copied)}];
   for (const auto& [name, array] : call.inputs) {
-    if (name == "out" || name == "condition") continue;
+    // Conditions and earlier counts are not the values that an op is about.
+    const Parameter& parameter = definition.parameter(name);
+    if (parameter.type != nullptr || !parameter.read_if.empty()) continue;
     sample(array.size(), kSampledElements, [&seen, &input = array](int64_t i) {
       seen |= bit(input_class(input.value(i), input.encoding));
     });
   }
-  if (call.step.op == Op::histogram) return;
-  Trace trace;
-  Evaluator evaluator(call, {}, &trace);
+  if (definition.counts()) return;
+  Evaluator evaluator(call);
   // One element of a reduction costs as much as a whole row.
-  sample(call.written.size(), call.step.op == Op::bias_grad ? 1 : kSampledElements,
-         [&](int64_t i) { evaluator.at(i); });
-  for (const TraceEntry& entry : trace) {
-    if (entry.label == "result") seen |= result_classes(entry.value, call.out);
-  }
+  sample(call.written().size(), definition.reduces() ? 1 : kSampledElements, [&](int64_t i) {
+    if (const auto exact = evaluator.expected(i).exact) seen |= result_classes(*exact, call.out());
+  });
 }
 
 // Those first in the alphabet are kept, so that the order of adding makes no difference.

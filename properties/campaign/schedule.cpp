@@ -9,6 +9,7 @@ namespace {
 // Out of this many single ops, one is joined by a program and one by an invalid program.
 constexpr size_t kSinglesPerProgram = 8;
 constexpr size_t kSinglesPerInvalid = 24;
+constexpr int kOpsPerProgram = 3;
 
 // A large case takes as long as fifty small ones. A campaign of many ops needs that time for its
 // cells, forms and layouts; one of few has time to spare.
@@ -52,28 +53,27 @@ Schedule::Schedule(const Support& support, bool programs, uint64_t seed, int64_t
 
 void Schedule::plan_rounds(bool programs) {
   std::map<Op, std::vector<Slot>> by_op;
-  uint64_t op_mask = 0;
   for (const auto& [cell, support] : support_) {
-    op_mask |= uint64_t{1} << static_cast<int>(cell.op);
     const auto visits = static_cast<uint64_t>(interest_of(cell));
     for (uint64_t visit = 0; visit < visits; ++visit) {
       // A cell's visits are spread over the round, so the more it has, the sooner its first.
-      by_op[cell.op].push_back({{cell, Recipe::Kind::single, support.features.mask(), visit},
+      by_op[cell.op].push_back({{cell, Recipe::Kind::single, support.features, visit},
                                 visits,
                                 (static_cast<double>(visit) + 0.5) / static_cast<double>(visits)});
     }
   }
   for (auto& [op, slots] : by_op) {
+    ops_.push_back(op);
     std::ranges::stable_sort(slots, {}, &Slot::position);
     for (size_t i = 0; i < slots.size(); ++i) {
       Slot& slot = slots[i];
       slot.position = static_cast<double>(i) / static_cast<double>(slots.size());
       slots_.push_back(slot);
       const auto add = [&](Recipe::Kind kind) {
-        slots_.push_back({{slot.recipe.cell, kind, op_mask}, 1, slot.position});
+        slots_.push_back({{slot.recipe.cell, kind}, 1, slot.position});
       };
       if (programs && i % kSinglesPerProgram == kSinglesPerProgram - 1) add(Recipe::Kind::program);
-      if (programs && i % kSinglesPerInvalid == 7) add(Recipe::Kind::invalid);
+      if (programs && i % kSinglesPerInvalid == kSinglesPerProgram - 1) add(Recipe::Kind::invalid);
     }
   }
   std::ranges::stable_sort(slots_, {}, &Slot::position);
@@ -93,7 +93,7 @@ void Schedule::plan_climb(int64_t largest) {
       for (size_t rung = 0; rung < ladder.size(); ++rung) {
         const bool its_turn = few || rung < kTellingRungs || (rung + seed_) % climbers == c;
         if (!its_turn || ladder[rung].is_huge() || ladder[rung].size() > largest) continue;
-        const Recipe recipe{cells[c], Recipe::Kind::sized, support.features.mask(), rung};
+        const Recipe recipe{cells[c], Recipe::Kind::sized, support.features, rung};
         steps.emplace_back(rung < kTellingRungs ? 0 : rung, c, recipe, ladder[rung].size());
       }
     }
@@ -113,6 +113,11 @@ Recipe Schedule::seeded(Recipe recipe, Prng& prng) const {
   recipe.seed = prng.next() >> 16;
   if (recipe.kind == Recipe::Kind::single && prng.below(large_odds_) == 0)
     recipe.kind = Recipe::Kind::large;
+  if (recipe.is_one_op()) return recipe;
+  // A few ops at a time meet each other often. A conversion lets any of them feed any other.
+  for (int i = 0; i < kOpsPerProgram; ++i) recipe.ops.push_back(ops_[prng.below(std::ssize(ops_))]);
+  std::ranges::copy_if(ops_, std::back_inserter(recipe.ops),
+                       [](Op op) { return definition_of(op).converts; });
   return recipe;
 }
 
@@ -131,7 +136,7 @@ Recipe Schedule::at(int64_t index) const {
     const auto& [cell, support] = *std::next(first, prng.below(std::distance(first, last)));
     // The same rung of another cell is the same size, unless their limits differ.
     if (support.limits == support_.at(recipe.cell).limits)
-      recipe = {cell, Recipe::Kind::sized, support.features.mask(), recipe.visit};
+      recipe = {cell, Recipe::Kind::sized, support.features, recipe.visit};
     return seeded(recipe, prng);
   }
   const int64_t ordinary = index - climbed - later / kCasesPerLaterRung;
@@ -150,7 +155,7 @@ std::vector<Recipe> Schedule::huge() const {
                                                          : std::set{cells.front(), lightest}) {
       const std::vector<Rung> ladder = ladder_of(op, support_.at(cell));
       for (size_t rung = 0; rung < ladder.size(); ++rung) {
-        const Recipe recipe{cell, Recipe::Kind::sized, support_.at(cell).features.mask(), rung};
+        const Recipe recipe{cell, Recipe::Kind::sized, support_.at(cell).features, rung};
         if (ladder[rung].is_huge()) recipes.push_back(seeded(recipe, prng));
       }
     }

@@ -38,6 +38,7 @@ class Schedule {
 
   Support support_;
   uint64_t seed_;
+  std::vector<Op> ops_;
   std::vector<Slot> slots_;
   int64_t large_odds_ = 0;
   std::vector<Recipe> climb_;

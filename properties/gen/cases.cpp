@@ -9,9 +9,9 @@
 namespace tilecheck::gen {
 namespace {
 
-using properties::Cell;
 using properties::Draw;
 using reference::Case;
+using reference::Cell;
 
 // This is more turns than any op has combinations of options.
 constexpr int64_t kTurns = 1000;
@@ -45,7 +45,7 @@ rc::Gen<Case> cases(std::string_view op) {
   const properties::Support support = support_of(reference::parse_op(op));
   std::vector<Cell> cells;
   for (const auto& entry : support)
-    cells.insert(cells.end(), interest_of(entry.first), entry.first);
+    cells.insert(cells.end(), properties::interest_of(entry.first), entry.first);
   return cases_in(cells, support);
 }
 

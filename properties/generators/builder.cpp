@@ -41,7 +41,7 @@ std::vector<Kind> draw_kinds(Draw& draw, Layout layout, bool written) {
 }  // namespace
 
 Encoding Builder::encoding(Type type) {
-  if (!is_scalable(type) || !has(Feature::scale)) return {type};
+  if (!is_scalable(type) || !has(kScale)) return {type};
   if (plan_.sample) return {type, 1};
   if (plan_.chained && encodings_.contains(type)) return encodings_[type];
   const int64_t scale = draw_.one_in(4) ? draw_.between(kMinScale, kMaxScale)
@@ -188,22 +188,25 @@ View Builder::scalar_tensor(const std::string& name, Type type, const Real& valu
   return view;
 }
 
-void Builder::choose_overflow(Step& step) {
-  std::vector<std::string> modes;
-  if (!needs(Feature::overflow_saturate_all) && !needs(Feature::overflow_nan) &&
-      !needs(Feature::overflow_saturate))
-    modes.emplace_back("ieee");
-  if (has(Feature::overflow_saturate_all)) modes.emplace_back("saturate_all");
-  if (has(Feature::overflow_nan)) modes.emplace_back("nan");
-  if (has(Feature::overflow_saturate)) modes.emplace_back("saturate");
-  std::string mode = cycle(modes);
+void Builder::choose(Step& step, std::string_view name) {
+  const Parameter& parameter = definition_of(step.op).parameter(name);
+  // The last choice comes second, since it is the one that differs most from the default.
+  std::vector<std::string_view> choices;
+  bool needs_one = false;
+  for (const std::string_view choice : parameter.choices.subspan(1)) {
+    const std::string feature = feature_name(parameter, choice);
+    if (has(feature)) choices.insert(choices.begin(), choice);
+    needs_one |= needs(feature);
+  }
+  if (!needs_one) choices.insert(choices.begin(), parameter.choices.front());
+  const std::string_view choice = cycle(choices);
   if (plan_.chained && draw_.one_in(2)) return;
-  if (mode != "ieee" || (modes.size() > 1 && draw_.one_in(4)))
-    step.arguments["overflow"] = std::move(mode);
+  if (choice != parameter.choices.front() || (choices.size() > 1 && draw_.one_in(4)))
+    step.arguments[std::string(name)] = std::string(choice);
 }
 
 void Builder::choose_tolerance(Step& step, const Real& scale) {
-  if (!has(Feature::tolerance)) {
+  if (!has(kToleranceName)) {
     step.arguments["tolerance"] = Constant::of(0);
   } else if (draw_.one_in(2)) {
     step.arguments["tolerance"] = draw_tolerance(draw_, scale);

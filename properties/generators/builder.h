@@ -22,7 +22,7 @@ struct Plan {
   bool directed = false;   // Without views; and of rank 1, if the op and the limits allow.
   bool sample = false;     // Scalars and scales have the plainest types and values.
   bool sized = false;      // It is there for its size, so no result may be left open.
-  bool long_fill = false;  // A histogram should count past 2^24.
+  bool long_fill = false;  // An op that counts should get past 2^24.
   bool first_visit = false;
   bool may_be_refused = false;
   bool chained = false;  // Steps share a shape, and use each other's tensors.
@@ -36,10 +36,10 @@ class Builder {
 
   Draw& draw() { return draw_; }
   const Plan& plan() const { return plan_; }
-  bool has(Feature feature) const { return plan_.support.features.has(feature); }
-  bool needs(Feature feature) const { return plan_.support.needed.has(feature); }
+  bool has(std::string_view feature) const { return plan_.support.features.contains(feature); }
+  bool needs(std::string_view feature) const { return plan_.support.needed.contains(feature); }
   /// Whether this case is to use a feature that is either on or off.
-  bool uses(Feature feature) {
+  bool uses(std::string_view feature) {
     return has(feature) && (needs(feature) || cycle(std::vector{false, true}));
   }
   Case& result() { return case_; }
@@ -61,8 +61,18 @@ class Builder {
   /// Values of the plan's texture, hard to store in `target`.
   Array values(Encoding source, const Shape& shape, Encoding target);
 
+  /// Whether a sum should have terms that add up exactly in every order.
+  bool wants_countable_terms() {
+    return plan_.sized || plan_.texture == Texture::countable ||
+           (!plan_.directed && draw_.one_in(2));
+  }
+
   View output(const std::string& name, const Array& initial);
   View output(const std::string& name, Encoding encoding, const Shape& shape);
+  /// A second or later result, in a tensor of its own.
+  View later_output(const std::string& name, const Array& initial) {
+    return place(name, initial, true);
+  }
   View input(const std::string& name, const Array& values);
   /// The input of an element-wise op, which may be given a smaller shape that broadcasts.
   View broadcast_input(const std::string& name, const Array& values);
@@ -72,7 +82,8 @@ class Builder {
   /// Lets later steps use a tensor.
   void offer(const View& view) { offered_.push_back(view); }
 
-  void choose_overflow(Step& step);
+  /// Gives a parameter that is a choice the value whose turn it is.
+  void choose(Step& step, std::string_view name);
   /// `scale` is what the tolerance will judge.
   void choose_tolerance(Step& step, const Real& scale);
 

@@ -102,7 +102,7 @@ void damage(Draw& draw, Case& program) {
   Step& step = *draw.pick(steps);
   const Parameter parameter = draw.pick(definition_of(step.op).parameters);
   const std::string name(parameter.name);
-  if (step.op == Op::counted_loop && name != "counter") {  // Never a valid loop of 2^32 turns.
+  if (step.op == "counted_loop" && name != "counter") {  // Never a valid loop of 2^32 turns.
     if (name == "limit" && step.is_tensor(name)) {
       step.arguments[name] = add_tensor(program, "odd", Array::zeros({Type::i64}, {}));
     } else {
@@ -115,9 +115,13 @@ void damage(Draw& draw, Case& program) {
   } else if (parameter.role == Role::constant || parameter.role == Role::scalar) {
     step.arguments[name] = Constant::parse(
         draw.pick({"-1", "0.5", "nan", "inf", "1e39", "18446744073709551616", "-1e19"}));
-  } else if (name == "form") {
-    step.arguments[name] = std::string("x_minus_ax_plus_by");
-    step.arguments.erase("a");
+  } else if (parameter.role == Role::choice && name != kOverflowName) {
+    // A choice may need a scalar that is otherwise optional.
+    step.arguments[name] = std::string(parameter.choices.back());
+    std::erase_if(step.arguments, [&](const auto& argument) {
+      const Parameter& other = definition_of(step.op).parameter(argument.first);
+      return other.optional && other.role == Role::scalar;
+    });
   }
 }
 

@@ -1,13 +1,14 @@
 #include "properties/generators/generate.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
 
 #include "properties/generators/ladder.h"
 #include "properties/generators/machine.h"
-#include "properties/generators/ops/steps.h"
+#include "properties/generators/op_generator.h"
 #include "properties/generators/programs.h"
 #include "properties/generators/shapes.h"
 #include "properties/support/fitting.h"
@@ -40,10 +41,21 @@ constexpr uint64_t kVisitsPerDoubt = 8;
 constexpr int64_t kLargestPlainRung = 8200;
 constexpr int64_t kLargestPlainCase = 1 << 19;
 
-void set_shape(Plan& plan, const Shape& shape, Op op, int64_t largest_plain) {
+// An op that counts gets one long run of a single value in so many visits, at one of these.
+constexpr uint64_t kVisitsPerLongFill = 512;
+constexpr uint64_t kEarlyLongFill = 100;
+constexpr uint64_t kLateLongFill = 300;
+
+// A first visit has this many values, or every code, and then a ragged end.
+constexpr int64_t kFirstValues = 8192;
+constexpr int64_t kRaggedEnd = 27;
+
+void set_shape(Plan& plan, const Shape& wanted, Op op, int64_t largest_plain) {
+  const Shape shape = affordable(with_rank_of(op, wanted), op, plan.support.limits);
   plan.shape = shape;
   if (element_count(shape, limits::kStretchedElements) <= largest_plain) return;
   plan.shape = core_of(shape, op);
+  if (plan.shape == shape) return;
   plan.stretched = shape;
   if (plan.layout != Layout::transposed || !plan.support.takes_strides)
     plan.layout = Layout::contiguous;
@@ -68,29 +80,29 @@ Plan plan_single(const Recipe& recipe, const CellSupport& support, Draw& draw) {
             kLayouts[recipe.visit % kLayouts.size()]};
   if (recipe.visit % kVisitsPerDoubt == kVisitsPerDoubt - 2) plan.support.limits = support.declared;
   const Type source = recipe.cell.types.front();
+  const OpDefinition& op = definition_of(recipe.cell.op);
   if (recipe.visit == 0) {  // Values first: most faults need no particular layout.
-    const bool every_code = recipe.cell.op == Op::cast && format_of(source).bits <= 16;
+    const bool every_code = op.converts && format_of(source).bits <= 16;
     plan.directed = plan.first_visit = true;
     plan.texture = every_code ? Texture::codes : Texture::hard;
-    plan.count = (every_code ? int64_t{1} << std::max(format_of(source).bits, 8) : 8192) + 27;
+    plan.count = (every_code ? int64_t{1} << std::max(format_of(source).bits, 8) : kFirstValues) + kRaggedEnd;
     return plan;
   }
   const bool dense = plan.layout == Layout::contiguous || plan.layout == Layout::padded;
   const bool large = recipe.kind == Recipe::Kind::large && plan.layout != Layout::empty &&
                      (dense || draw.one_in(5));
-  const Op op = recipe.cell.op;
   plan.count = large ? draw_large_count(draw) : draw_small_count(draw);
   // Arithmetic costs several times what a conversion does, so its longest cases are rarer.
-  if (large && op != Op::cast && plan.count > kPastShortLengths && draw.one_in(2))
+  if (large && !op.converts && plan.count > kPastShortLengths && draw.one_in(2))
     plan.count = draw_large_count(draw) / 4;
   plan.texture = static_cast<Texture>(
-      draw.weighted({large ? 4U : 10U, large ? 6U : 3U, 3, 2, op == Op::histogram ? 4U : 1U}));
+      draw.weighted({large ? 4U : 10U, large ? 6U : 3U, 3, 2, op.counts() ? 4U : 1U}));
   if (recipe.visit == kLongVisit) {
     plan.count = kPastShortLengths + draw.between(1, 5000);
     plan.texture = Texture::sparse;
   }
-  if (recipe.cell.op == Op::histogram &&
-      recipe.visit % 512 == (is_arithmetic(source) ? 100 : 300)) {
+  if (op.counts() &&
+      recipe.visit % kVisitsPerLongFill == (is_arithmetic(source) ? kEarlyLongFill : kLateLongFill)) {
     plan.layout = Layout::contiguous;
     plan.directed = plan.long_fill = true;
   }
@@ -98,7 +110,7 @@ Plan plan_single(const Recipe& recipe, const CellSupport& support, Draw& draw) {
 }
 
 Plan plan_program(Draw& draw, bool invalid) {
-  static const CellSupport everything{Features::all()};
+  static const CellSupport everything{Features(feature_names().begin(), feature_names().end())};
   // Fusion needs plain operands, and a trap far from index 0 needs mostly ordinary values.
   return {
       .support = everything,
@@ -162,19 +174,19 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return parts;
 }
 
-std::vector<Op> ops_in(uint64_t mask) {
-  std::vector<Op> ops = all_ops();
-  std::erase_if(ops, [&](Op op) {
-    return !computes_elements(op) || (mask >> static_cast<int>(op) & 1) == 0;
-  });
-  return ops;
-}
-
 }  // namespace
 
+// Features are written as a mask over those of the cell, to keep seeds short.
 std::string Recipe::text() const {
-  return fmt::format("g{}:{}:{}:{:x}:{:x}:{:x}", kGeneratorVersion, cell.text(','),
-                     kKindNames[static_cast<size_t>(kind)], scope, visit, seed);
+  uint64_t mask = 0;
+  const std::vector<Feature> all = features_of(cell);
+  for (size_t i = 0; i < all.size(); ++i) mask |= uint64_t{features.count(all[i].name)} << i;
+  std::vector<std::string_view> names;
+  for (const Op op : ops) names.push_back(name_of(op));
+  return fmt::format("g{}:{}:{}:{}:{:x}:{:x}", kGeneratorVersion, cell.text(','),
+                     kKindNames[static_cast<size_t>(kind)],
+                     is_one_op() ? fmt::format("{:x}", mask) : fmt::format("{}", fmt::join(names, ",")),
+                     visit, seed);
 }
 
 bool Recipe::looks_like(std::string_view text) {
@@ -204,15 +216,24 @@ Recipe Recipe::parse(std::string_view text) {
   const std::vector<std::string_view> names = split(parts[1], ',');
   Recipe recipe{{parse_op(names[0])},
                 static_cast<Kind>(find_name("kind of case", parts[2], kKindNames)),
-                number(parts[3]),
+                {},
                 number(parts[4]),
                 number(parts[5])};
   std::transform(names.begin() + 1, names.end(), std::back_inserter(recipe.cell.types), parse_type);
   if (std::ranges::count(cells_of(recipe.cell.op), recipe.cell) == 0) {
     throw InputError(place, "an op and types that go together", recipe.cell.text());
   }
-  if (!recipe.is_one_op() && ops_in(recipe.scope).empty())
-    throw InputError(place, "some ops", "none");
+  if (recipe.is_one_op()) {
+    const std::vector<Feature> all = features_of(recipe.cell);
+    for (size_t i = 0; i < all.size(); ++i) {
+      if ((number(parts[3]) >> i & 1) != 0) recipe.features.insert(all[i].name);
+    }
+    return recipe;
+  }
+  for (const std::string_view name : split(parts[3], ',')) {
+    if (!computes_elements(recipe.ops.emplace_back(parse_op(name))))
+      throw InputError(place, "ops that compute elements", name);
+  }
   return recipe;
 }
 
@@ -220,13 +241,13 @@ Case generate(const Recipe& recipe, const Description& backend, const CellSuppor
   Draw draw(recipe.seed);
   if (recipe.is_one_op()) {
     CellSupport own = support;
-    own.features = Features(recipe.scope);
+    own.features = recipe.features;
     const Plan plan = plan_single(recipe, own, draw);
     return single_step(recipe.cell, plan, draw, plan.first_visit ? nullptr : &backend);
   }
   const bool invalid = recipe.kind == Recipe::Kind::invalid;
   Builder builder(draw, plan_program(draw, invalid));
-  draw_program(recipe.cell, ops_in(recipe.scope), builder);
+  draw_program(recipe.cell, recipe.ops, builder);
   Case result = std::move(builder.result());
   if (invalid) damage(draw, result);
   draw_machine(draw, backend, result);

@@ -17,9 +17,10 @@ struct Recipe {
 
   Cell cell;
   Kind kind = Kind::single;
-  uint64_t scope = 0;  // For a single op the features allowed, else the ops allowed, as a mask.
+  Features features;   // Those that a single op may use.
   uint64_t visit = 0;  // How many cases of this kind the cell has had; if sized, its rung.
   uint64_t seed = 0;
+  std::vector<Op> ops;  // Those that the later steps of a program are drawn from.
 
   /// The seed that `replay` takes.
   std::string text() const;

@@ -9,6 +9,9 @@ namespace tilecheck::properties {
 namespace {
 
 constexpr int64_t kCoreElements = 4096;
+constexpr int64_t kShortestPeriod = 7;
+// A group that cannot be stretched is judged in full, so it is no longer than this.
+constexpr int64_t kLongestGroup = 1 << 18;
 constexpr int64_t kTallestWideRung = 8 * kLargeElements;  // In elements.
 // A sum's core is long enough for a few ones in it to add up exactly, even in bf16.
 constexpr int64_t kMostRepeatsOfASum = 128;
@@ -58,7 +61,9 @@ std::optional<Shape> fitted_length(Op op, int64_t length, const Limits& limits) 
   const OpDefinition& definition = definition_of(op);
   Shape shape{length};
   if (definition.reduces() && definition.least_rank() > 1) {
-    shape.resize(definition.least_rank(), 1);  // The length is that of the sum.
+    // The length is that of one group.
+    shape.assign(definition.least_rank(), 1);
+    shape[definition.principal().axis(definition.group) == 0 ? 1 : 0] = length;
   } else if (!limits.sizes_of(0, 1).at_least(length)) {
     shape.insert(shape.begin(), 1);  // Rows make up for what the last axis cannot hold.
   }
@@ -88,16 +93,35 @@ std::vector<Rung> ladder_of(Op op, const CellSupport& support) {
   return rungs;
 }
 
+Shape affordable(Shape shape, Op op, const Limits& limits) {
+  const OpDefinition& definition = definition_of(op);
+  if (definition.stretches_freely()) return shape;
+  const int64_t size = element_count(shape, limits::kStretchedElements);
+  const std::optional<int64_t> axis = definition.principal().axis(definition.group);
+  if (size <= kLongestGroup * (axis ? shape[*axis] : 1)) return shape;
+  if (axis) shape[*axis] = 1;
+  const Limits shorter = limits & Limits{.elements = axis ? kCoreElements : kLongestGroup};
+  shape = fitted(shape, shorter, definition.least_rank()).value_or(shape);
+  if (axis) shape[*axis] = size * shape[*axis] / element_count(shape, limits::kStretchedElements);
+  return fitted(shape, limits, definition.least_rank()).value_or(shape);
+}
+
 Shape core_of(const Shape& full, Op op) {
   const int64_t size = element_count(full, limits::kStretchedElements);
   const int64_t budget =
-      definition_of(op).reduces() && definition_of(op).least_rank() > 0
+      definition_of(op).sums()
           ? std::clamp(size / kMostRepeatsOfASum, kCoreElements, kLongestCoreOfASum)
           : kCoreElements;
-  // The last axis keeps the longest period, so that comparing goes in long runs.
   Shape core = full;
+  if (!definition_of(op).stretches_freely()) {
+    if (const auto axis = definition_of(op).principal().axis(definition_of(op).group)) {
+      const int64_t groups = std::max(kCoreElements * full[*axis] / size, kShortestPeriod);
+      core[*axis] = std::min(full[*axis], prime_at_most(groups));
+    }
+    return core;
+  }
+  // The last axis keeps the longest period, so that comparing goes in long runs.
   while (element_count(core, limits::kStretchedElements) > budget) {
-    constexpr int64_t kShortestPeriod = 7;
     const auto outer = std::max_element(core.begin(), core.end() - 1);
     int64_t& extent = outer != core.end() - 1 && *outer > kShortestPeriod ? *outer : core.back();
     if (extent <= kShortestPeriod) break;

@@ -34,6 +34,10 @@ std::optional<Shape> fitted_length(Op op, int64_t length, const Limits& limits);
 /// past 65,535 rows, if the limits let them be; the rest go from cheap to dear.
 std::vector<Rung> ladder_of(Op op, const CellSupport& support);
 
+/// A shape of about the same size whose groups are short enough to judge, if the op cannot have
+/// them stretched.
+Shape affordable(Shape shape, Op op, const Limits& limits);
+
 /// The core that stands for a large shape. Its periods are prime, so that an index which wraps at a
 /// power of two lands on other values.
 Shape core_of(const Shape& full, Op op);

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "properties/generators/ops/steps.h"
+#include "properties/generators/op_generator.h"
 #include "properties/generators/views.h"
 #include "reference/signatures/op.h"
 
@@ -14,19 +14,19 @@ constexpr int64_t kMostSteps = 8;
 /// A cell that can read the type, if the op has one.
 Cell draw_next_cell(Draw& draw, const std::vector<Op>& ops, Type last) {
   static const Support all = full_support(all_ops());
-  const Op op = draw.one_in(4) && std::ranges::count(ops, Op::cast) > 0 ? Op::cast : draw.pick(ops);
+  const Op op = draw.pick(ops);
   std::vector<const Cell*> own;
   std::vector<const Cell*> reading;
   for (auto at = all.lower_bound({op}); at != all.end() && at->first.op == op; ++at) {
     own.push_back(&at->first);
-    if (at->first.types[op == Op::scaled_add ? 1 : 0] == last)
+    if (at->first.operand_type() == last)
       reading.insert(reading.end(), interest_of(at->first), &at->first);
   }
   return *draw.pick(reading.empty() ? own : reading);
 }
 
 Step draw_behaviour(Draw& draw) {
-  Step step{Op::behaviour};
+  Step step{parse_op("behaviour")};
   if (draw.one_in(3)) step.arguments["overflow"] = std::string(draw.pick(kOverflowNames));
   if (draw.one_in(2)) {
     step.arguments["rounding"] = std::string(draw.one_in(8) ? "nearest_even" : "stochastic");
@@ -52,7 +52,7 @@ Step draw_counted_loop(Builder& b) {
   const Real limit = Real::of(down ? low : low + span);
 
   const View counter = add_tensor(b.result(), "counter", noise({type}, {}, draw.bulk()));
-  Step step{Op::counted_loop,
+  Step step{parse_op("counted_loop"),
             {{"counter", counter},
              {"initial", Constant::of(down ? low + span : low)},
              {"limit", Constant::of(limit)},
@@ -62,28 +62,6 @@ Step draw_counted_loop(Builder& b) {
         add_tensor(b.result(), "limit", Array::vector_of({type}, {wrap(limit, type)}));
   b.offer(counter);
   return step;
-}
-
-/// Retags all the tensors of one encoding. The format changes only at the start, before any NaN
-/// has been computed.
-void insert_set_metadata(Draw& draw, Case& program) {
-  std::vector<Encoding> encodings;
-  for (const Tensor& tensor : program.tensors) {
-    if (is_scalable(tensor.array.type())) encodings.push_back(tensor.array.encoding);
-  }
-  if (encodings.empty()) return;
-  const Encoding chosen = draw.pick(encodings);
-  const int64_t position = draw.one_in(2) ? 0 : draw.between(0, std::ssize(program.program));
-  auto byte = static_cast<Bits>(draw.between(0, 255));
-  while (position > 0 && encoding_from_metadata(byte).type != chosen.type) byte = (byte + 64) % 256;
-
-  const View metadata = add_tensor(program, "metadata", Array::vector_of({Type::u8}, {byte}));
-  for (size_t t = 0; t < program.tensors.size(); ++t) {
-    if (program.tensors[t].array.encoding != chosen) continue;
-    program.tensors[t].constant = false;
-    program.program.insert(program.program.begin() + position,
-                           {Op::set_metadata, {{"x", View{t}}, {"metadata", metadata}}});
-  }
 }
 
 class ProgramDrawer {
@@ -111,14 +89,15 @@ class ProgramDrawer {
   Step wrapper() {
     const size_t kind = draw_.weighted({3, 1, 1});
     if (kind == 0) return draw_behaviour(draw_);
-    return kind == 1 ? Step{Op::repeat, {{"n", Constant::of(draw_.between(0, 3))}}}
+    return kind == 1 ? Step{parse_op("repeat"), {{"n", Constant::of(draw_.between(0, 3))}}}
                      : draw_counted_loop(builder_);
   }
 
   Step op_step() {
     Step step = draw_step(next_, builder_);
-    const View& written = step.view(definition_of(step.op).written());
-    builder_.offer(written);
+    const std::vector<std::string_view>& results = definition_of(step.op).results;
+    for (const std::string_view name : results) builder_.offer(step.view(name));
+    const View& written = step.view(results.front());
     next_ = draw_next_cell(draw_, ops_, builder_.result().tensors[written.tensor].array.type());
     return step;
   }
@@ -135,7 +114,10 @@ void draw_program(const Cell& first, const std::vector<Op>& ops, Builder& builde
   const int64_t count = builder.draw().log_uniform(kMostSteps);
   std::vector<Step> steps = ProgramDrawer(first, ops, builder).steps(count, 0);
   builder.result().program = std::move(steps);
-  if (builder.draw().one_in(2)) insert_set_metadata(builder.draw(), builder.result());
+  for (const Op op : all_ops()) {
+    const auto insert = generator_of(op).insert;
+    if (insert != nullptr && builder.draw().one_in(2)) insert(builder.draw(), builder.result());
+  }
 }
 
 }  // namespace tilecheck::properties

@@ -44,7 +44,8 @@ void set_awkward_values(Array& input, Question::Values values) {
 }  // namespace
 
 Case sample_case(const Cell& cell, const Question& question) {
-  const Features drawn(question.features.mask() & ~Features().add(Feature::tolerance).mask());
+  Features drawn = question.features;
+  drawn.erase(std::string(kToleranceName));
   Case sample = generate(cell,
                          {.support = {drawn, drawn, question.limits},
                           .texture = Texture::ordinary,
@@ -71,7 +72,7 @@ Case sample_case(const Cell& cell, const Question& question) {
       view->transforms = {{Transform::Kind::slice, last, 0, tensor.array.shape[last] *= 2, 2}};
     }
   }
-  if (question.features.has(Feature::tolerance)) show_tolerance(sample);
+  if (question.features.contains(kToleranceName)) show_tolerance(sample);
   return sample;
 }
 

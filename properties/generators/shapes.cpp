@@ -84,6 +84,13 @@ Shape draw_shape(Draw& draw, const Plan& plan, int64_t min_rank) {
   return fitted(shape, limits, min_rank).value_or(shape);
 }
 
+Shape with_rank_of(Op op, const Shape& shape) {
+  const Parameter& principal = definition_of(op).principal();
+  const int64_t rank = principal.least_rank();
+  if (!principal.has_fixed_rank()) return shape;
+  return fitted(shape, {.ranks = Sizes::of({rank})}, rank).value_or(shape);
+}
+
 Shape draw_reshaping(Draw& draw, const Shape& shape) {
   int64_t count = element_count(shape);
   Shape other;

@@ -13,6 +13,9 @@ int64_t draw_large_count(Draw& draw);
 /// A shape of rank `min_rank` to 6 that suits the plan's count, layout and limits.
 Shape draw_shape(Draw& draw, const Plan& plan, int64_t min_rank);
 
+/// The shape, with its first axes merged if the op's principal operand has a fixed, lower rank.
+Shape with_rank_of(Op op, const Shape& shape);
+
 /// Another shape with exactly as many elements.
 Shape draw_reshaping(Draw& draw, const Shape& shape);
 

@@ -30,14 +30,6 @@ std::string refusal_text(const std::string& rule, std::optional<int64_t> index) 
   return index ? fmt::format("{} at element {}", rule, *index) : rule;
 }
 
-bool counts_add_up(const Observation& observation) {
-  const Call& call = observation.call;
-  Real total = -Real::of(call.input("x").size());
-  for (int64_t bin = 0; bin < observation.actual.size(); ++bin)
-    total = total + observation.actual.value(bin);
-  return call.step.flag("accumulate") || total.is_zero();
-}
-
 /// Holds one outcome to the laws, the gravest first.
 class Judge {
  public:
@@ -114,40 +106,57 @@ class Judge {
 
   void judge_memory() {
     if (expected_.refusal && expected_.refusal->index()) {  // A trap leaves its op's output open.
-      const Placement& open = expected_.last_call.value().written;
-      open.scatter(open.gather(outcome_.tensors), expected_.tensors);
+      for (const Result& open : expected_.last_call.value().results)
+        open.placement.scatter(open.placement.gather(outcome_.tensors), expected_.tensors);
     }
     memory_agrees(Law::agrees, [](size_t /*tensor*/) { return std::string(kWrongResult); });
   }
 
   void judge_single_op(Backend& backend) {
-    const Placement written = expected_.last_call.value().written;
-    const Array wanted = written.gather(expected_.tensors);
-    const Array computed = written.gather(expected_.computed);
-    const Observation& seen = verdict_.observation.emplace(
-        Observation{std::move(expected_.last_call).value(), written.gather(outcome_.tensors)});
-
-    written.scatter(seen.actual, expected_.tensors);
-    const std::vector<size_t> outputs =
-        seen.call.step.view(definition_of(seen.call.step.op).written()).sources();
+    std::vector<Observation> results;
+    std::vector<Array> wanted;
+    std::set<size_t> outputs;
+    for (Call& call : for_each_result(std::move(expected_.last_call).value())) {
+      wanted.push_back(call.written().gather(expected_.tensors));
+      Array actual = call.written().gather(outcome_.tensors);
+      call.written().scatter(actual, expected_.tensors);
+      for (const size_t tensor : call.step.view(call.result().name).sources()) outputs.insert(tensor);
+      results.push_back({std::move(call), std::move(actual)});
+    }
     memory_agrees(Law::touches_only_output, [&](size_t tensor) {
-      return std::ranges::count(outputs, tensor) > 0 ? "writes outside the output view"
-                                                     : std::string(kChangedInput);
+      return outputs.contains(tensor) ? "writes outside the output view" : std::string(kChangedInput);
     });
 
-    verdict_.wrong = differences(wanted, seen.actual, &computed);
-    if (!terms_.is_exact()) verdict_.wrong = rejected(seen, terms_, std::move(verdict_.wrong));
-    for (const int64_t i : verdict_.wrong)
-      verdict_.symptoms.add(wanted.get(i), seen.actual.get(i), wanted.type());
-    if (verdict_.wrong.empty()) {
-      if (!verdict_.failed() && leaves_a_choice() && terms_.layout_independent &&
-          backend.description().interactive)
-        judge_layout(backend, seen);
-    } else if (seen.call.step.op == Op::histogram && terms_.is_exact() && !counts_add_up(seen)) {
-      fail(Law::counts_add_up, "gives counts that do not add up to the number of elements",
-           mismatch_in(seen, wanted, verdict_.wrong));
+    // The verdict shows the first result that is wrong, or else the first.
+    std::optional<size_t> shown;
+    for (size_t r = 0; r < results.size(); ++r) {
+      const Observation& seen = results[r];
+      const Array computed = seen.call.written().gather(expected_.computed);
+      std::vector<int64_t> wrong = differences(wanted[r], seen.actual, &computed);
+      if (!terms_.is_exact()) wrong = rejected(seen, terms_, std::move(wrong));
+      for (const int64_t i : wrong)
+        verdict_.symptoms.add(wanted[r].get(i), seen.actual.get(i), wanted[r].type());
+      if (wrong.empty() || shown) continue;
+      shown = r;
+      verdict_.wrong = std::move(wrong);
+      fail_on_values(seen, wanted[r]);
+    }
+    const bool compares_layouts =
+        leaves_a_choice() && terms_.layout_independent && backend.description().interactive;
+    for (size_t r = 0; r < results.size() && compares_layouts && !verdict_.failed(); ++r) {
+      judge_layout(backend, results[r]);
+      if (verdict_.failed()) shown = r;
+    }
+    verdict_.observation = std::move(results[shown.value_or(0)]);
+  }
+
+  void fail_on_values(const Observation& seen, const Array& wanted) {
+    const OpDefinition& op = definition_of(seen.call.step.op);
+    const Mismatch mismatch = mismatch_in(seen, wanted, verdict_.wrong);
+    if (op.counts() && terms_.is_exact() && !op.counts_add_up(seen.call, seen.actual)) {
+      fail(Law::counts_add_up, "gives counts that do not add up to the number of elements", mismatch);
     } else {
-      fail(Law::agrees, kWrongResult, mismatch_in(seen, wanted, verdict_.wrong));
+      fail(Law::agrees, kWrongResult, mismatch);
     }
   }
 
@@ -164,7 +173,7 @@ class Judge {
     std::iota(order.rbegin(), order.rend(), 0);
     const auto again =
         observe(backend,
-                backwards ? reshaped(elements_of(seen.call, order), seen.actual.shape) : seen.call);
+                backwards ? reshaped(groups_holding(seen.call, order), seen.actual.shape) : seen.call);
     if (!again) return;
     Array other = seen.actual;
     for (int64_t i = 0; i < other.size(); ++i)
@@ -209,14 +218,15 @@ void judge_expectations(const Case& program, std::span<const Array> actual,
   const Execution exact = execute(program);
   std::vector<Array> allowed = exact.tensors;
   if (is_single_op(program) && !exact.refusal) {
-    const Call& call = exact.last_call.value();
     std::vector<Array> said = exact.tensors;
     for (const auto& [tensor, array] : program.expect) said[tensor] = array;
-    Observation claim{call, call.written.gather(said)};
-    const Array exact_output = call.written.gather(exact.tensors);
-    for (const int64_t i : rejected(claim, contract.terms_for(call)))
-      claim.actual.set(i, exact_output.get(i));
-    call.written.scatter(claim.actual, allowed);
+    for (const Call& call : for_each_result(exact.last_call.value())) {
+      Observation claim{call, call.written().gather(said)};
+      const Array exact_output = call.written().gather(exact.tensors);
+      for (const int64_t i : rejected(claim, contract.terms_for(call)))
+        claim.actual.set(i, exact_output.get(i));
+      call.written().scatter(claim.actual, allowed);
+    }
   }
   for (const auto& [tensor, array] : program.expect) {
     const std::vector<int64_t> ruled_out = differences(array, allowed[tensor]);
@@ -240,7 +250,10 @@ Verdict check_by_steps(const Case& program, Execution exact, Backend& backend,
                                                 : check(plain_case(call), backend, contract);
       if (verdict.status != Verdict::Status::passed || !verdict.observation)
         throw Stop(std::move(verdict));
-      return std::move(verdict.observation->actual);
+      if (call.asked == 0) return std::move(verdict.observation->actual);
+      std::optional<Observation> later = observe(backend, call);
+      if (!later) throw Stop(Verdict{Verdict::Status::not_offered});
+      return std::move(later->actual);
     });
     if (!contract.is_exact()) {
       Verdict verdict{run.calls > 0 ? Verdict::Status::passed : Verdict::Status::not_offered,
@@ -299,7 +312,7 @@ Outcome run_program(const Case& program, Backend& backend) {
       if (outcome.status != Status::ran) throw Stop(std::move(outcome));
       return std::move(
           outcome
-              .tensors[plain.program.front().view(definition_of(call.step.op).written()).tensor]);
+              .tensors[plain.program.front().view(call.result().name).tensor]);
     });
   } catch (Stop<Outcome>& stop) {
     return std::move(stop.reason);

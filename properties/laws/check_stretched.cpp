@@ -15,13 +15,54 @@ namespace {
 constexpr int64_t kMostWrongResults = 1 << 25;
 constexpr int64_t kRememberedResults = 1 << 16;
 
+/// An element that is not what the core says, and how many such there are.
+struct Departures {
+  int64_t count = 0;
+  int64_t index = 0;
+  int64_t in_core = 0;
+  Bits code = 0;
+
+  void add(int64_t at, int64_t at_in_core, Bits found) {
+    if (count++ == 0) *this = {1, at, at_in_core, found};
+  }
+};
+
+Mismatch placed(Mismatch in_core, const Departures& departures, const Tensor& tensor) {
+  in_core.index = departures.index;
+  in_core.shape = tensor.full_shape();
+  in_core.wrong = departures.count;
+  return in_core;
+}
+
+/// Says which codes the terms allow for one result.
+class Oracle {
+ public:
+  Oracle(const Call& call, const Terms& terms) : call_(call), terms_(terms) {}
+
+  bool is_allowed(int64_t in_core, Bits code) {
+    const size_t models = terms_.models.size();
+    for (size_t i = 0; i < models + terms_.excused.size(); ++i) {
+      if (i == evaluators_.size())
+        evaluators_.emplace_back(call_, i < models ? terms_.models[i] : terms_.excused[i - models]);
+      if (evaluators_[i].accepts(in_core, code, i < models ? terms_.ulps : 0)) return true;
+    }
+    return false;
+  }
+
+ private:
+  const Call& call_;
+  const Terms& terms_;
+  std::deque<Evaluator> evaluators_;
+};
+
 class StretchedJudge {
  public:
   StretchedJudge(const Case& program, const Contract& contract)
       : case_(program),
-        call_(first_call(program)),
-        terms_(contract.terms_for(call_)),
-        wanted_(Evaluator(call_, terms_.models.front()).all()) {}
+        calls_(for_each_result(first_call(program))),
+        terms_(contract.terms_for(calls_.front())) {
+    for (const Call& call : calls_) wanted_.push_back(Evaluator(call, terms_.models.front()).all());
+  }
 
   Verdict verdict(const Outcome& outcome) && {
     if (outcome.is_void()) return Verdict::without_result(outcome);
@@ -33,7 +74,7 @@ class StretchedJudge {
     };
     if (std::ranges::equal(outcome.lent, case_.tensors, is_whole)) {
       judge_inputs(outcome.lent);
-      judge_output(outcome.lent[call_.written.tensor]);
+      for (const Call& call : calls_) judge_output(call, outcome.lent[call.written().tensor]);
     } else if (!verdict_.failed()) {
       fail(Law::completes, kWrongForm);
     }
@@ -41,33 +82,14 @@ class StretchedJudge {
   }
 
  private:
-  /// An element that is not what the core says, and how many such there are.
-  struct Departures {
-    int64_t count = 0;
-    int64_t index = 0;
-    int64_t in_core = 0;
-    Bits code = 0;
-
-    void add(int64_t at, int64_t at_in_core, Bits found) {
-      if (count++ == 0) *this = {1, at, at_in_core, found};
-    }
-  };
-
   void fail(Law law, std::string_view message, std::optional<Mismatch> mismatch = std::nullopt) {
     verdict_.fail(
         {law, cell_of(case_), std::string(message), instruction_set_, std::move(mismatch)});
   }
 
-  static Mismatch placed(Mismatch in_core, const Departures& departures, const Tensor& tensor) {
-    in_core.index = departures.index;
-    in_core.shape = tensor.full_shape();
-    in_core.wrong = departures.count;
-    return in_core;
-  }
-
   void judge_inputs(const std::vector<std::span<const uint8_t>>& memory) {
     for (size_t t = 0; t < memory.size(); ++t) {
-      if (t == call_.written.tensor) continue;
+      if (std::ranges::any_of(calls_, [t](const Call& c) { return c.written().tensor == t; })) continue;
       const Tensor& tensor = case_.tensors[t];
       Departures changed;
       for_each_departure(tensor.array, tensor.full_shape(), memory[t],
@@ -84,33 +106,25 @@ class StretchedJudge {
     }
   }
 
-  bool is_allowed(int64_t in_core, Bits code) {
-    const size_t models = terms_.models.size();
-    for (size_t i = 0; i < models + terms_.excused.size(); ++i) {
-      if (i == evaluators_.size())
-        evaluators_.emplace_back(call_, i < models ? terms_.models[i] : terms_.excused[i - models]);
-      if (evaluators_[i].accepts(in_core, code, i < models ? terms_.ulps : 0)) return true;
-    }
-    return false;
-  }
-
-  void judge_output(std::span<const uint8_t> bytes) {
-    const Tensor& tensor = case_.tensors[call_.written.tensor];
+  void judge_output(const Call& call, std::span<const uint8_t> bytes) {
+    const Tensor& tensor = case_.tensors[call.written().tensor];
+    const Array& wanted = wanted_[call.asked];
+    Oracle oracle(call, terms_);
     // An allowed result takes its place in the core, so that its repeats compare equal.
-    Array allowed = wanted_;
-    Observation seen{call_, wanted_};
+    Array allowed = wanted;
+    Observation seen{call, wanted};
     std::set<std::pair<int64_t, Bits>> accepted;
-    std::vector<int64_t> place(wanted_.size(), -1);  // Where each element was wrong, if anywhere.
+    std::vector<int64_t> place(wanted.size(), -1);  // Where each element was wrong, if anywhere.
     Departures wrong;
     const auto judge = [&](int64_t index, int64_t in_core, Bits code) {
       if (place[in_core] < 0 || seen.actual.get(in_core) != code) {
-        if (accepted.contains({in_core, code}) || is_allowed(in_core, code)) {
+        if (accepted.contains({in_core, code}) || oracle.is_allowed(in_core, code)) {
           if (std::ssize(accepted) < kRememberedResults) accepted.emplace(in_core, code);
           allowed.set(in_core, code);
           return true;
         }
         seen.actual.set(in_core, code);
-        verdict_.symptoms.add(wanted_.get(in_core), code, wanted_.type());
+        verdict_.symptoms.add(wanted.get(in_core), code, wanted.type());
       }
       // Some keep their first place and some their last, so that a sample shows both ends.
       if (place[in_core] < 0 || in_core % 2 == 1) place[in_core] = index;
@@ -119,8 +133,10 @@ class StretchedJudge {
     };
     for_each_departure(allowed, tensor.full_shape(), bytes, judge);
 
-    verdict_.elements = wanted_.size();
-    for (int64_t i = 0; i < wanted_.size(); ++i) {
+    verdict_.elements += wanted.size();
+    // The verdict shows the first result that is wrong, or else the first.
+    if (!verdict_.wrong.empty() || (wrong.count == 0 && call.asked > 0)) return;
+    for (int64_t i = 0; i < wanted.size(); ++i) {
       if (place[i] < 0) continue;
       verdict_.wrong.push_back(i);
       verdict_.places[i] = place[i];
@@ -128,16 +144,15 @@ class StretchedJudge {
     if (wrong.count > 0) {
       seen.actual.set(wrong.in_core, wrong.code);
       fail(Law::agrees, kWrongResult,
-           placed(mismatch_in(seen, wanted_, {wrong.in_core}), wrong, tensor));
+           placed(mismatch_in(seen, wanted, {wrong.in_core}), wrong, tensor));
     }
     verdict_.observation = std::move(seen);
   }
 
   const Case& case_;
-  Call call_;
+  std::vector<Call> calls_;
   Terms terms_;
-  Array wanted_;
-  std::deque<Evaluator> evaluators_;
+  std::vector<Array> wanted_;
   std::string instruction_set_;
   Verdict verdict_;
 };

@@ -75,7 +75,8 @@ std::vector<Shown> inputs_at(const Call& call, int64_t index) {
       inputs.push_back({name, "", *choice});
     } else if (const auto* flag = std::get_if<bool>(&argument)) {
       inputs.push_back({name, "", *flag ? "true" : "false"});
-    } else if (parameter.role != Role::whole && parameter.role != Role::scalar) {
+    } else if (parameter.role != Role::whole && parameter.role != Role::scalar &&
+               call.input(name).shape == call.written().shape) {
       inputs.push_back(shown(name, call.input(name), index));
     } else if (const Array& input = call.input(name); input.size() == 1 || input.is_uniform()) {
       inputs.push_back(shown(name, input, 0));
@@ -90,10 +91,10 @@ std::vector<Shown> inputs_at(const Call& call, int64_t index) {
 Mismatch mismatch_in(const Observation& observation, const Array& expected,
                      const std::vector<int64_t>& wrong) {
   const Call& call = observation.call;
-  Mismatch mismatch = mismatch_in(std::string(definition_of(call.step.op).written()), expected,
+  Mismatch mismatch = mismatch_in(std::string(call.result().name), expected,
                                   observation.actual, wrong);
   mismatch.inputs = inputs_at(call, wrong.front());
-  if (const auto exact = exact_result(call, wrong.front())) mismatch.exact = number_text(*exact);
+  if (const auto exact = Evaluator(call).expected(wrong.front()).exact) mismatch.exact = number_text(*exact);
   return mismatch;
 }
 

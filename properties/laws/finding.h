@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "properties/support/cell.h"
+#include "properties/support/support.h"
 
 namespace tilecheck::properties {
 

@@ -202,19 +202,24 @@ bool shorter_axes(const Failing& failing, const Offer& offer) {
 bool fewer_terms(const Failing& failing, const Offer& offer) {
   constexpr int64_t kMostTerms = 16;
   const Step* step = only_op(failing.program);
-  if (step == nullptr || step->op != Op::bias_grad || !has_valid_views(*step, failing.program) ||
-      !step->view("x").transforms.empty())
+  if (step == nullptr || !definition_of(step->op).sums() || !has_valid_views(*step, failing.program))
     return false;
-  const size_t x = step->view("x").tensor;
+  const OpDefinition& op = definition_of(step->op);
+  const View& summed = step->view(op.principal().name);
+  const size_t x = summed.tensor;
   const Array& terms = failing.program.tensors[x].array;
-  const bool one_channel = terms.shape.size() >= 2 && terms.shape[1] == 1;
-  if (terms.size() > kMostTerms || !is_float(terms.type()) || !one_channel) return false;
-  const Array column{terms.encoding, {terms.size(), 1}, terms.bytes};
+  const int64_t group = op.principal().axis(op.group).value_or(-1);
+  if (!summed.transforms.empty() || terms.size() > kMostTerms || !is_float(terms.type()) ||
+      group >= std::ssize(terms.shape) || (group >= 0 && terms.shape[group] != 1))
+    return false;
+  const int64_t along = group == 0 ? 1 : 0;
+  Array column{terms.encoding, Shape(std::max(op.least_rank(), along + 1), 1), terms.bytes};
+  column.shape[along] = terms.size();
   for (int64_t last = 1; last < terms.size(); ++last) {
     for (int64_t first = 0; first < last; ++first) {
       Case edited = failing.program;
       Array& merged = edited.tensors[x].array;
-      merged = without(column, {0, last, last + 1});
+      merged = without(column, {along, last, last + 1});
       merged.set(first, to_float(terms.value(first) + terms.value(last), terms.encoding).bits);
       if (offer(std::move(edited))) return true;
     }
@@ -257,7 +262,7 @@ bool less_padding(const Failing& failing, const Offer& offer) {
     if (view == nullptr || view->transforms.empty()) continue;
     // A scalar inside the output moves to its first element, out of the way of cuts.
     const Placement written =
-        Placement::of(step->view(definition_of(step->op).written()), program.tensors);
+        Placement::of(step->view(definition_of(step->op).results.front()), program.tensors);
     if (view->transforms.back().kind == Kind::index && view->tensor == written.tensor &&
         !written.table) {
       Case edited = program;

@@ -16,7 +16,7 @@ using Offer = std::function<bool(Case)>;
 using Pass = bool (*)(const Failing&, const Offer&);
 
 bool fewer_steps(const Failing& failing, const Offer& offer);
-bool one_element(const Failing& failing, const Offer& offer);
+bool one_group(const Failing& failing, const Offer& offer);
 bool plainer_machine(const Failing& failing, const Offer& offer);
 bool plainer_views(const Failing& failing, const Offer& offer);
 bool shorter_axes(const Failing& failing, const Offer& offer);

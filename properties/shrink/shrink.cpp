@@ -208,7 +208,7 @@ Failing shrink(Failing failing, const Checker& checker, const std::function<bool
     if (is_stretched(failing.program)) return failing;
   }
   return Shrinker(std::move(failing), checker, stop)
-      .run({fewer_steps, one_element, shorter_axes, plainer_views, without_reshapes,
+      .run({fewer_steps, one_group, shorter_axes, plainer_views, without_reshapes,
             plainer_machine, shorter_axes, fewer_terms, less_padding, simpler_arguments,
             simpler_values});
 }

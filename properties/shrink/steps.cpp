@@ -64,7 +64,7 @@ bool simpler_arguments(const Failing& failing, const Offer& offer) {
         step->arguments.erase(name);
         if (offer(scratch)) return true;
       }
-      for (const Constant& simpler : constant != nullptr && step->op != Op::counted_loop
+      for (const Constant& simpler : constant != nullptr && step->op != "counted_loop"
                                          ? simpler_constants(*constant)
                                          : std::vector<Constant>()) {
         const bool is_count = definition_of(step->op).parameter(name).role == Role::count;

@@ -4,6 +4,7 @@
 
 #include "properties/generators/views.h"
 #include "properties/shrink/passes.h"
+#include "reference/programs/stretch.h"
 
 namespace tilecheck::properties {
 namespace {
@@ -78,36 +79,37 @@ Case plain_on_machine(const Call& call, const Case& original) {
 
 /// The call as one of a lower rank: a vector, or else rows as long as its last axis.
 Call with_rank(Call call, int64_t rank) {
-  const Shape old = call.step.op == Op::histogram ? call.input("x").shape : call.written.shape;
+  const OpDefinition& op = definition_of(call.step.op);
+  const Parameter& principal = op.principal();
+  const Shape old = op.reduces() ? call.input(principal.name).shape : call.written().shape;
   const int64_t count = element_count(old);
-  if (std::ssize(old) <= rank || count == 0 ||
-      (!is_element_wise(call.step.op) && call.step.op != Op::histogram))
-    return call;
+  if (std::ssize(old) <= rank || count == 0 || op.least_rank() > 0) return call;
   const Shape shape = rank == 1 ? Shape{count} : Shape{count / old.back(), old.back()};
-  if (call.step.op != Op::histogram) call.written.shape = shape;
-  for (auto& [name, array] : call.inputs) {
-    if (call.step.op == Op::histogram ? name == "x" : array.shape == old) array.shape = shape;
-  }
+  if (op.is_element_wise()) return reshaped(std::move(call), shape);
+  if (op.reduces()) call.inputs.find(principal.name)->second.shape = shape;
   return call;
 }
 
 }  // namespace
 
-bool one_element(const Failing& failing, const Offer& offer) {
+bool one_group(const Failing& failing, const Offer& offer) {
   const Case& program = failing.program;
-  if (program.program.size() != 1 || !is_element_wise(program.program[0].op) ||
+  if (program.program.size() != 1) return false;
+  const OpDefinition& op = definition_of(program.program[0].op);
+  if ((!op.is_element_wise() && op.group.empty()) || (op.reduces() && is_stretched(program)) ||
       execute(program, [](const Call& call) {
-        return Array::zeros(call.out, call.written.shape);
+        return Array::zeros(call.out(), call.written().shape);
       }).refusal) {
     return false;
   }
-  const Call call = first_call(program);
+  Call call = first_call(program);
+  if (failing.verdict.observation) call.asked = failing.verdict.observation->call.asked;
   std::vector<int64_t> suspects = failing.verdict.wrong;
-  if (suspects.empty() && call.written.size() > 0) suspects = {0};
+  if (suspects.empty() && call.written().size() > 0) suspects = {0};
   if (suspects.size() > 3)
     suspects = {suspects.front(), suspects[suspects.size() / 2], suspects.back()};
   return std::ranges::any_of(suspects, [&](int64_t i) {
-    const Call single = elements_of(call, {i});
+    const Call single = groups_holding(call, {i});
     return offer(plain_case(single)) || offer(plain_on_machine(single, program));
   });
 }

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "properties/generators/views.h"
-#include "properties/support/cell.h"
+#include "properties/support/support.h"
 #include "reference/oracle/evaluator.h"
 #include "reference/programs/interpreter.h"
 #include "reference/signatures/axes.h"
@@ -52,17 +52,19 @@ bool has_finite_inputs(const Call& call) {
   });
 }
 
-/// The results that are not finite, or that the output type cannot hold.
-std::vector<int64_t> out_of_range(Call call) {
-  call.behaviour.trap_invalid = call.behaviour.trap_divide_by_zero = true;
-  call.behaviour.trap_overflow = true;
-  Evaluator evaluator(call);
+/// Where a result is not finite, or one that its type cannot hold.
+std::vector<int64_t> out_of_range(Call whole) {
+  whole.behaviour.trap_invalid = whole.behaviour.trap_divide_by_zero = true;
+  whole.behaviour.trap_overflow = true;
   std::vector<int64_t> found;
-  for (int64_t i = 0, size = call.written.size(); i < size; ++i) {
-    try {
-      if (!is_finite_code(evaluator.at(i), call.out.format())) found.push_back(i);
-    } catch (const Refusal&) {
-      found.push_back(i);
+  for (const Call& call : for_each_result(std::move(whole))) {
+    Evaluator evaluator(call);
+    for (int64_t i = 0, size = call.written().size(); i < size; ++i) {
+      try {
+        if (!is_finite_code(evaluator.at(i), call.out().format())) found.push_back(i);
+      } catch (const Refusal&) {
+        found.push_back(i);
+      }
     }
   }
   return found;
@@ -92,6 +94,10 @@ void bring_into_range(Case& single) {
     const std::vector<int64_t> bad = out_of_range(call);
     if (bad.empty()) return;
     const bool everywhere = round + 2 >= kRepairRounds;
+    // At some scales, an 8-bit float has no 1.
+    for (Tensor& tensor : single.tensors) {
+      if (everywhere) tensor.array.encoding.scale = 0;
+    }
     for (auto& [name, argument] : single.program.front().arguments) {
       const Parameter& parameter = definition_of(call.step.op).parameter(name);
       if (everywhere && std::holds_alternative<Constant>(argument) && name != "tolerance")
@@ -100,13 +106,13 @@ void bring_into_range(Case& single) {
       if (view == nullptr || parameter.role == Role::output) continue;
       Placement placement = Placement::of(*view, single.tensors);
       const bool lines_up = parameter.role != Role::whole && parameter.role != Role::scalar;
-      if (lines_up) placement = placement.broadcast_to(call.written.shape);
+      if (lines_up) placement = placement.broadcast_to(call.written().shape);
       const std::vector<Address> addresses = placement.addresses();
       const auto set_to_one = [&](int64_t i) {
         Array& array = single.tensors[addresses[i].tensor].array;
         array.set(addresses[i].index, code_of_one(array.encoding));
       };
-      if (lines_up) std::ranges::for_each(bad, set_to_one);
+      if (lines_up && call.results.size() == 1) std::ranges::for_each(bad, set_to_one);
       for (int64_t i = 0; everywhere && i < std::ssize(addresses); ++i) set_to_one(i);
     }
   }
@@ -125,17 +131,18 @@ bool fence_keeps_alignment(const Case& single, int64_t alignment) {
 bool has_allowed_shape(const Case& single, const Limits& limits) {
   const Step& step = single.program.front();
   const Shape shape = principal_shape(step, single);
-  const auto levels = limits.axes.find("levels");
-  if (levels != limits.axes.end() && step.has("levels") &&
-      !levels->second.has(Placement::of(step.view("levels"), single.tensors).size()))
-    return false;
+  for (const auto& [name, sizes] : limits.axes) {
+    if (step.is_tensor(name) && !definition_of(step.op).parameter(name).can_stretch &&
+        !sizes.has(Placement::of(step.view(name), single.tensors).size()))
+      return false;
+  }
   return fitted(shape, limits, 0) == shape;
 }
 
 class LimitedBackend final : public Backend {
  public:
   LimitedBackend(std::unique_ptr<Backend> inner, const Limits& given)
-      : inner_(std::move(inner)), description_(inner_->description()) {
+      : inner_(std::move(inner)), description_(inner_->description()), given_(given) {
     const bool names_its_ops = !description_.kernels.empty();
     for (const Op op : all_ops()) {
       if (names_its_ops ? !description_.kernels.contains(op) : !computes_elements(op)) continue;
@@ -149,7 +156,10 @@ class LimitedBackend final : public Backend {
 
   Outcome run(const Case& program) override {
     if (!description_.whole_programs) {
-      const Limits limits = declared_limits(*this, program.program.front().op);
+      // A backend copies what does not lie as its kernel declared, so only the user's word counts.
+      Limits limits = declared_limits(*this, program.program.front().op);
+      limits.alignment = given_.alignment;
+      limits.contiguous = given_.contiguous;
       if (limits != Limits{} && !is_within(program, limits))
         return {.status = Outcome::Status::not_offered, .message = "is outside the stated limits"};
     }
@@ -159,6 +169,7 @@ class LimitedBackend final : public Backend {
  private:
   std::unique_ptr<Backend> inner_;
   Description description_;
+  Limits given_;
 };
 
 }  // namespace

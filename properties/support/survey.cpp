@@ -40,7 +40,7 @@ class Interview {
     };
     support_.takes_strides = declares("strides");
     std::ranges::copy_if(features_of(cell), std::back_inserter(declared_),
-                         [&](Feature feature) { return declares(ability_for(feature)); });
+                         [&](const Feature& feature) { return declares(feature.ability); });
   }
 
   bool is_open() const { return taken_.has_value(); }
@@ -62,9 +62,15 @@ class Interview {
     if (!taken_) return;
     support_.needed = taken_->features;
     support_.limits = taken_->limits;
-    for (const Feature feature : declared_) {
-      const auto with_it = [&](Question& q) { q.features = support_.needed.replacing(feature); };
-      if (accepts_with(with_it)) support_.features.add(feature);
+    for (const Feature& feature : declared_) {
+      const auto with_it = [&](Question& q) {
+        // It takes the place of another value of the same parameter.
+        for (const Feature& other : declared_) {
+          if (other.ability == feature.ability) q.features.erase(other.name);
+        }
+        q.features.insert(feature.name);
+      };
+      if (accepts_with(with_it)) support_.features.insert(feature.name);
     }
   }
 
@@ -98,7 +104,7 @@ class Interview {
   /// Forgets what was asked, and takes the backend at its word.
   void assume() {
     support_ = {{}, {}, support_.declared, support_.declared, support_.takes_strides};
-    for (const Feature feature : declared_) support_.features.add(feature);
+    for (const Feature& feature : declared_) support_.features.insert(feature.name);
     taken_.reset();
     assumed_ = true;
   }
@@ -117,8 +123,8 @@ class Interview {
   /// The plain form, each feature alone, and the later inputs as scalars.
   std::vector<Question> forms_of(const Question& plain) const {
     std::vector<Question> forms{plain};
-    for (const Feature feature : declared_) {
-      if (feature != Feature::tolerance) forms.emplace_back(plain).features.add(feature);
+    for (const Feature& feature : declared_) {
+      if (feature.name != kToleranceName) forms.emplace_back(plain).features.insert(feature.name);
     }
     Question scalars = plain;
     for (const Parameter& parameter : std::span(definition_of(cell_.op).parameters).subspan(1)) {

@@ -92,7 +92,9 @@ TEST(Check, LayoutIndependenceIsAClause) {
       "program": [{"op": "cast", "x": "x", "out": "out"}]})",
       "text"));
   Tampered last_rounds_away([](Outcome& outcome) { outcome.tensors[1].set(1, 0x6801); });
-  Contract either{.clauses = {{.allow = {{}, choices_of({.rounding = Rounding::nearest_away})}}}};
+  Contract either{
+      .clauses = {
+          {.allow = {{}, choices_of(Model().with(kRounding["nearest_away"]), parse_op("cast"))}}}};
   EXPECT_EQ(check(ties, last_rounds_away, either).finding().law, Law::layout_independent);
   either.clauses[0].layout_independent = false;
   EXPECT_FALSE(check(ties, last_rounds_away, either).failed());
@@ -103,12 +105,15 @@ TEST(Check, ABackendOfSingleOpsIsJudgedStepByStep) {
       R"({"op": "repeat", "n": 3, "body": [{"op": "scaled_add", "x": "x", "y": "x", "b": 0.1}]})");
   ReferenceBackend right(exact_kernel, false);
   ReferenceBackend truncating(
-      [](const Call& call) { return Evaluator(call, {.rounding = Rounding::toward_zero}).all(); },
+      [](const Call& call) {
+        return Evaluator(call, Model().with(kRounding["toward_zero"])).all();
+      },
       false);
   EXPECT_EQ(check(loop, right, {}).elements, 9);
   EXPECT_TRUE(check(loop, truncating, {}).failed());
   EXPECT_EQ(check(loop, truncating,
-                  {.clauses = {{.allow = {choices_of({.rounding = Rounding::toward_zero})}}}})
+                  {.clauses = {{.allow = {choices_of(Model().with(kRounding["toward_zero"]),
+                                                     parse_op("cast"))}}}})
                 .status,
             Verdict::Status::passed);
   EXPECT_EQ(check(program_of(R"({"op": "cast", "x": "x", "out": "out"})"), right, {}).status,
@@ -117,7 +122,7 @@ TEST(Check, ABackendOfSingleOpsIsJudgedStepByStep) {
 
 TEST(Shrink, CutsAProgramDownToItsGuiltyStepAndElement) {
   ReferenceBackend backend([](const Call& call) {
-    return Evaluator(call, {.rounding = call.step.op == Op::divide ? Rounding::up : Rounding{}})
+    return Evaluator(call, call.step.op == "divide" ? Model().with(kRounding["up"]) : Model())
         .all();
   });
   const Checker checker = [&](const Case& candidate) { return check(candidate, backend, {}); };
@@ -127,7 +132,7 @@ TEST(Shrink, CutsAProgramDownToItsGuiltyStepAndElement) {
                  into_three("copy"));
   const Failing shrunk = shrink({program, checker(program)}, checker);
   ASSERT_EQ(shrunk.program.program.size(), 1U);
-  EXPECT_EQ(shrunk.program.program[0].op, Op::divide);
+  EXPECT_EQ(shrunk.program.program[0].op, parse_op("divide"));
   EXPECT_EQ(shrunk.verdict.observation.value().actual.size(), 1);
 }
 

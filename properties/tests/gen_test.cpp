@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "properties/support/cell.h"
+#include "properties/support/support.h"
 #include "reference/errors.h"
 #include "reference/files/case_file.h"
 #include "reference/numbers/number_text.h"
@@ -141,7 +141,7 @@ TEST(GenCases, OfEveryOpStayValidAndInTheirCellAsTheyShrink) {
     const rc::Gen<Case> generator = cases(name_of(op));
     for (uint64_t seed = 0; seed < kCounterexamples; ++seed) {
       const rc::Shrinkable<Case> drawn = generator(rc::Random(seed));
-      const properties::Cell cell = properties::cell_of(drawn.value());
+      const reference::Cell cell = properties::cell_of(drawn.value());
       EXPECT_EQ(cell.op, op);
       const auto is_valid = [&](const Case& single) {
         EXPECT_FALSE(execute(single).refusal) << case_text(single);

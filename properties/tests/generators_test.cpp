@@ -58,20 +58,22 @@ TEST(Generators, SingleOpsAreValidAndStayInTheirCell) {
 TEST(Generators, ProgramsBreakEveryRule) {
   std::set<std::string> raised;
   std::vector<Cell> cells;
+  std::vector<Op> ops;
   for (const Op op : all_ops()) {
     const std::vector<Cell> own = cells_of(op);
+    if (!own.empty()) ops.push_back(op);
     for (size_t k = 0; k < 6 && !own.empty(); ++k) cells.push_back(own[k * own.size() / 6]);
   }
   for (uint64_t seed = 0; seed < 12000 && raised.size() < rule_ids().size(); ++seed) {
-    const Recipe recipe{cells[seed % cells.size()], Recipe::Kind::invalid, 0xffff, 0, seed};
+    const Recipe recipe{cells[seed % cells.size()], Recipe::Kind::invalid, {}, 0, seed, ops};
     if (const auto refusal = execute(generate(recipe, {})).refusal) raised.insert(refusal->rule());
   }
   EXPECT_THAT(raised, testing::UnorderedElementsAreArray(rule_ids()));
 }
 
 TEST(Generators, VisitEveryFormInEveryLayoutWithEveryClassOfValue) {
-  const Cell cell{Op::cast, {Type::f32, Type::f16}};
-  const Schedule schedule({{cell, {Features::all()}}}, false, 1);
+  const Cell cell{parse_op("cast"), {Type::f32, Type::f16}};
+  const Schedule schedule({{cell, {names_in(features_of(cell))}}}, false, 1);
   Coverage coverage;
   for (int64_t i = 0; i < 400; ++i) {
     const Case program = generate(schedule.at(i), {});

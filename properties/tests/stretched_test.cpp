@@ -42,10 +42,11 @@ TEST(Stretch, RefusesACaseThatItWouldChangeTheMeaningOf) {
 
 // The backend computes every element of the unfolded case, and the judge only those of the core.
 TEST(Stretch, GivesEachOpTheResultsOfItsUnfoldedForm) {
-  const Model narrow_sum{.steps = Precision::bf16};
+  const Model narrow_sum = model_of(parse_op("bias_grad"), "steps=bf16");
   ReferenceBackend exact;
   ReferenceBackend narrow([&](const Call& call) { return Evaluator(call, narrow_sum).all(); });
-  const Contract narrow_contract{.clauses = {{.allow = {choices_of(narrow_sum)}}}};
+  const Contract narrow_contract{
+      .clauses = {{.allow = {choices_of(narrow_sum, parse_op("bias_grad"))}}}};
   for (const Op op : all_ops()) {
     if (!computes_elements(op)) continue;
     const Cell cell = cells_of(op).front();
@@ -54,13 +55,14 @@ TEST(Stretch, GivesEachOpTheResultsOfItsUnfoldedForm) {
     for (uint64_t rung = 0; rung < ladder.size(); ++rung) {
       const bool is_plain = ladder[rung].shape.size() < 3 && !ladder[rung].transposed;
       if (ladder[rung].size() > 1 << 19 || (is_plain && rung % 9 != 0)) continue;
-      const Case program = generate({cell, Recipe::Kind::sized, ~uint64_t{0}, rung, rung}, {});
+      const Case program =
+          generate({cell, Recipe::Kind::sized, names_in(features_of(cell)), rung, rung}, {});
       if (!is_stretched(program)) continue;
       ++stretched;
       validate_stretching(program);
       EXPECT_EQ(check(program, exact, {}).status, Verdict::Status::passed)
           << cell.text() << " " << rung;
-      if (op != Op::bias_grad) continue;
+      if (op != parse_op("bias_grad")) continue;
       EXPECT_EQ(check(program, narrow, narrow_contract).status, Verdict::Status::passed) << rung;
     }
     EXPECT_GT(stretched, 5) << cell.text();
@@ -74,7 +76,7 @@ TEST(Stretch, ShowsAnIndexThatWrapsAndShrinksToWhereItDoes) {
     for (int64_t i = kWrap; i < out.size(); ++i) out.set(i, out.get(i % kWrap));
     return out;
   });
-  const Case program = sized_case({Op::copy, {Type::f32}}, {}, 300001);
+  const Case program = sized_case({parse_op("copy"), {Type::f32}}, {}, 300001);
   const Checker checker = [&](const Case& candidate) { return check(candidate, wrapping, {}); };
   const Verdict verdict = checker(program);
   ASSERT_TRUE(verdict.failed());

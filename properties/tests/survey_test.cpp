@@ -41,27 +41,27 @@ class Picky : public ReferenceBackend {
   std::function<bool(const Case&)> takes_;
 };
 
-const Cell kNarrowing{Op::cast, {Type::f32, Type::f16}};
+const Cell kNarrowing{parse_op("cast"), {Type::f32, Type::f16}};
 
 Picky taking_shapes(const std::function<bool(const Shape&)>& takes) {
   return {kNarrowing, [takes](const Case& c) { return takes(principal_shape(c.program[0], c)); }};
 }
 
 TEST(Survey, GeneratorsDrawOnlyTheFeaturesThatWereTaken) {
-  Picky backend({Op::scaled_add, {Type::f32, Type::f16}},
+  Picky backend({parse_op("scaled_add"), {Type::f32, Type::f16}},
                 [](const Case& c) { return !c.program[0].has("a") && !needs_tolerance(c); });
   const Support support = backend.support();
   ASSERT_EQ(support.size(), 1U);
-  EXPECT_TRUE(support.begin()->second.features.has(Feature::subtract));
-  EXPECT_FALSE(support.begin()->second.features.has(Feature::a));
+  EXPECT_TRUE(support.begin()->second.features.contains("subtract"));
+  EXPECT_FALSE(support.begin()->second.features.contains("a"));
   EXPECT_EQ(backend.share_taken(), 1);
 }
 
 TEST(Survey, EachToleranceQuestionNeedsATolerance) {
   for (const auto& [cell, support] : full_support(all_ops())) {
-    if (!support.features.has(Feature::tolerance)) continue;
+    if (!support.features.contains(kToleranceName)) continue;
     EXPECT_TRUE(
-        needs_tolerance(sample_case(cell, {{kPlainLength}, Features().add(Feature::tolerance)})))
+        needs_tolerance(sample_case(cell, {{kPlainLength}, {"tolerance"}})))
         << cell.text();
   }
 }
@@ -89,8 +89,8 @@ TEST(Survey, LearnsShapes) {
 TEST(Survey, LearnsAFormThatIsNeeded) {
   for (const auto& [cell, key] : std::vector<std::pair<Cell, std::string>>{
            {kNarrowing, "overflow"},
-           {{Op::scaled_add, {Type::f32, Type::f32}}, "a"},
-           {{Op::histogram, {Type::f32, Type::u32}}, "accumulate"}}) {
+           {{parse_op("scaled_add"), {Type::f32, Type::f32}}, "a"},
+           {{parse_op("histogram"), {Type::f32, Type::u32}}, "accumulate"}}) {
     Picky backend(cell, [&key = key](const Case& c) {
       const Step& step = c.program[0];
       return step.has(key) && (key != "overflow" || step.choice(key) == "saturate");
@@ -106,7 +106,7 @@ TEST(Survey, LearnsScalarOperandsFiniteValuesAndAlignment) {
       return view == nullptr || test(entry.first, Placement::of(*view, c.tensors));
     });
   };
-  Picky bounds({Op::clamp, {Type::f32}}, [&](const Case& c) {
+  Picky bounds({parse_op("clamp"), {Type::f32}}, [&](const Case& c) {
     return each_operand(c, [](const std::string& name, const Placement& p) {
       return name == "x" || name == "out" || p.size() == 1;
     });

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "reference/contracts/policy.h"
+#include "reference/errors.h"
 #include "reference/signatures/op.h"
 
 namespace tilecheck::reference {
@@ -21,17 +21,22 @@ bool matches(const Clause& clause, Op op, const Traits& traits) {
 
 /// Each of the models, with each combination of the choices that can matter to the op.
 std::vector<Model> varied(std::vector<Model> models, const Choices& choices, Op op) {
-  for (const auto& [name, values] : choices) {
-    if (std::ranges::count(definition_of(op).policies, name) == 0) continue;
-    const Policy& policy = policy_named(name);
-    std::vector<Model> next;
-    for (Model model : models) {
-      for (const size_t value : values) {
-        policy.set(model, value);
-        next.push_back(model);
-      }
+  const OpDefinition& definition = definition_of(op);
+  const auto is_earlier = [&](const Model& x, const Model& y) {
+    for (const Policy* policy : definition.policies) {
+      if (x.value_of(*policy) != y.value_of(*policy))
+        return x.value_of(*policy) < y.value_of(*policy);
     }
-    std::ranges::sort(next);
+    return false;
+  };
+  for (const auto& [name, values] : choices) {
+    const Policy* policy = definition.find_policy(name);
+    if (policy == nullptr) continue;
+    std::vector<Model> next;
+    for (const Model& model : models) {
+      for (const size_t value : values) next.push_back(model.with({policy, value}));
+    }
+    std::ranges::sort(next, is_earlier);
     next.erase(std::unique(next.begin(), next.end()), next.end());
     models = std::move(next);
   }
@@ -49,11 +54,9 @@ Traits traits_of(const Call& call) {
   Traits traits;
   for (const Parameter& parameter : definition_of(step.op).parameters) {
     std::string& trait = traits[std::string(parameter.name)];
-    if (parameter.is_written()) {
-      trait = name_of(call.out.type);
-    } else if (step.is_tensor(parameter.name)) {
-      trait = name_of(call.input(parameter.name).type());
-    } else if (parameter.name == "overflow") {
+    if (step.is_tensor(parameter.name)) {
+      trait = name_of(call.type_of(parameter.name));
+    } else if (parameter.name == kOverflowName) {
       trait = kOverflowNames[static_cast<size_t>(call.behaviour.overflow)];
     } else if (parameter.role == Role::choice) {
       trait = step.choice(parameter.name);
@@ -63,20 +66,30 @@ Traits traits_of(const Call& call) {
       trait = step.has(parameter.name) ? "constant" : "absent";
     }
   }
-  traits["out"] = name_of(call.out.type);
-  if (step.op == Op::scaled_add) {
-    const bool unit = !step.is_tensor("a") && (step.constant("a") - Real::of(1)).is_zero();
-    traits["a_is_one"] = unit ? "true" : "false";
-  }
+  traits["out"] = name_of(call.results.front().encoding.type);
+  for (const Condition& condition : definition_of(step.op).conditions)
+    traits[std::string(condition.name)] = condition.holds(step) ? "true" : "false";
   return traits;
 }
 
-Choices choices_of(const Model& model) {
+Choices choices_of(const Model& model, Op op) {
   Choices choices;
-  for (const Policy& policy : policies()) {
-    if (policy.get(model) != 0) choices.emplace_back(policy.name, std::vector{policy.get(model)});
+  for (const Policy* policy : definition_of(op).policies) {
+    if (const size_t value = model.value_of(*policy); value != 0)
+      choices.emplace_back(policy->name, std::vector{value});
   }
   return choices;
+}
+
+const Policy& policy_named(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const Op op : all_ops()) {
+    for (const Policy* policy : definition_of(op).policies) {
+      if (policy->name == name) return *policy;
+      if (std::ranges::count(names, policy->name) == 0) names.push_back(policy->name);
+    }
+  }
+  throw unknown_name("policy", name, names);
 }
 
 Terms Contract::terms_for(const Call& call) const {

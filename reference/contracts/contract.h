@@ -25,8 +25,12 @@ std::string coarse_trait(const std::string& trait);
 /// For some policies, the values allowed. It stands for every combination of them.
 using Choices = std::vector<std::pair<std::string, std::vector<size_t>>>;
 
-/// The choices that stand for this model alone.
-Choices choices_of(const Model& model);
+/// The choices that stand for this model of the op alone.
+Choices choices_of(const Model& model, Op op);
+
+/// Some op's policy of that name. Policies that share a name have the same values. Throws
+/// InputError.
+const Policy& policy_named(std::string_view name);
 
 /// Changes the terms of the calls that it matches; see docs/contracts.md.
 struct Clause {

@@ -1,77 +1,54 @@
 #include "reference/contracts/policy.h"
 
-#include <type_traits>
+#include <fmt/format.h>
 
-#include "reference/errors.h"
+#include <algorithm>
 
 namespace tilecheck::reference {
-namespace {
 
-template <auto Member>
-Policy policy(std::string_view name, std::vector<std::string_view> values) {
-  return {name, std::move(values),
-          [](const Model& model) { return static_cast<size_t>(model.*Member); },
-          [](Model& model, size_t value) {
-            model.*Member = static_cast<std::remove_reference_t<decltype(model.*Member)>>(value);
-          }};
+Route Wording::route() const {
+  return route_of(departure.precision(), cell.result_type(), cell.operand_type());
 }
 
-// A cause lists its departures in this order, and known-failures files hold that text.
-std::vector<Policy> all_policies() {
-  const std::vector<std::string_view> precisions{"specified", "exact",  "f64",     "f32",
-                                                 "f16",       "bf16",   "f64>f32", "f32>f16",
-                                                 "f32>bf16",  "output", "operand", "f32>operand"};
-  const std::vector<std::string_view> flushes{"none", "wide", "all"};
-  return {
-      policy<&Model::a>("a", precisions),
-      policy<&Model::b>("b", precisions),
-      policy<&Model::y>("y", precisions),
-      policy<&Model::ax>("ax", precisions),
-      policy<&Model::by>("by", precisions),
-      policy<&Model::steps>("steps", precisions),
-      policy<&Model::via>("via", precisions),
-      policy<&Model::counter>("counter", precisions),
-      policy<&Model::grouping>("grouping",
-                               {"none", "x_minus_ax_first", "products_first", "one_minus_a_first"}),
-      policy<&Model::root>("root", {"reciprocal", "then_divide", "estimate"}),
-      policy<&Model::sum_order>("sum_order", {"index", "any"}),
-      policy<&Model::rounding>("rounding",
-                               {"nearest_even", "nearest_away", "toward_zero", "up", "down"}),
-      policy<&Model::overflow>("overflow",
-                               {"requested", "ieee", "nan", "saturate", "saturate_all"}),
-      policy<&Model::range_test>("range_test", {"after_rounding", "before_rounding"}),
-      policy<&Model::via_overflow>("via_overflow", {"ieee", "saturate"}),
-      policy<&Model::flush_inputs>("flush_inputs", flushes),
-      policy<&Model::flush_results>("flush_results", flushes),
-      policy<&Model::tiny>("tiny", {"after_rounding", "before_rounding", "when_stored"}),
-      policy<&Model::zero_sign>("zero_sign", {"specified", "positive", "any"}),
-      policy<&Model::zero_tie>("zero_tie", {"keeps_x", "either"}),
-      policy<&Model::zero_scale>("zero_scale", {"multiplies", "skips"}),
-      policy<&Model::to_integer>("to_integer", {"truncate", "nearest_even"}),
-      policy<&Model::out_of_range>("out_of_range",
-                                   {"saturate", "wrap", "nan_unspecified", "unspecified"}),
-      policy<&Model::narrowing>("narrowing", {"wrap", "saturate"}),
-      policy<&Model::no_such_value>("no_such_value", {"specified", "negative_zero", "magnitude",
-                                                      "negative_unspecified", "unspecified"}),
-      policy<&Model::clamp_nan>("clamp_nan", {"kept", "lo", "hi"}),
-      policy<&Model::nan_bound>("nan_bound", {"ignored", "propagates"}),
-      policy<&Model::crossed_bounds>("crossed_bounds", {"hi", "lo"}),
-      policy<&Model::histogram_nan>("histogram_nan", {"last", "first", "dropped"}),
-      policy<&Model::on_level>("on_level", {"up", "down"}),
-  };
+std::string Wording::route_text() const {
+  const auto [first, last] = route();
+  const std::string_view end = last ? name_of(*last) : "";
+  return first ? fmt::format("{}, then to {}", name_of(*first), end) : std::string(end);
 }
 
-}  // namespace
-
-std::span<const Policy> policies() {
-  static const std::vector<Policy> all = all_policies();
-  return all;
+bool is_among(Departure departure, std::initializer_list<Precision> precisions) {
+  return std::ranges::count(precisions, departure.precision()) > 0;
 }
 
-const Policy& policy_named(std::string_view name) {
-  std::vector<std::string_view> names;
-  for (const Policy& known : policies()) names.push_back(known.name);
-  return policies()[find_name("policy", name, names)];
+bool is_usual_rounding(Departure departure) {
+  using enum Precision;
+  return is_among(departure, {f64, f32, f16, bf16, f64_f32, f32_f16, f32_bf16});
+}
+
+bool rounds_to_narrow_output(Departure departure, const Cell& cell) {
+  return (departure.precision() == Precision::f16 && cell.result_type() == Type::f16) ||
+         (departure.precision() == Precision::bf16 && cell.result_type() == Type::bf16);
+}
+
+bool can_matter(Departure departure, const Cell& cell) {
+  const Policy& policy = *departure.policy;
+  const bool has_floats = is_float(cell.types.front()) || is_float(cell.result_type());
+  if (policy.matters == nullptr)
+    return has_floats && (!policy.is_site() || is_usual_rounding(departure));
+  return (has_floats || !policy.is_site()) && policy.matters(departure, cell);
+}
+
+std::string site_phrase(const Wording& wording, std::string_view subject,
+                        std::string_view unrounded) {
+  return wording.route().last ? fmt::format("{} is rounded to {}", subject, wording.route_text())
+                              : fmt::format("{} is {}", subject, unrounded);
+}
+
+std::string phrase_of(const Wording& wording) {
+  const Policy& policy = *wording.departure.policy;
+  if (policy.phrase != nullptr) return policy.phrase(wording);
+  return policy.is_site() ? site_phrase(wording, policy.subject)
+                          : std::string(policy.values[wording.departure.value].phrase);
 }
 
 }  // namespace tilecheck::reference

@@ -25,7 +25,8 @@ std::map<std::string_view, std::set<std::string_view>> conditions_of(const std::
   std::map<std::string_view, std::set<std::string_view>> known{{"out", {}}};
   for (const Op op : ops.empty() ? all_ops() : ops) {
     if (!computes_elements(op)) continue;
-    if (op == Op::scaled_add) known["a_is_one"] = {"true", "false"};
+    for (const Condition& condition : definition_of(op).conditions)
+      known[condition.name] = {"true", "false"};
     for (const Parameter& parameter : definition_of(op).parameters) {
       auto& values = known[parameter.name];
       values.insert(parameter.choices.begin(), parameter.choices.end());
@@ -51,17 +52,18 @@ Choices read_choices(const Field& field, const std::vector<Op>& ops) {
   size_t combinations = 1;
   for (const auto& member : field.members()) {
     const Policy& policy = *field.located([&] { return &policy_named(member.first); });
-    const auto uses_it = [&](Op op) {
-      return std::ranges::count(definition_of(op).policies, policy.name) > 0;
-    };
+    const auto uses_it = [&](Op op) { return definition_of(op).find_policy(policy.name); };
     if (!ops.empty() && std::ranges::none_of(ops, uses_it)) {
-      member.second.fail_with(
-          fmt::format("required a policy of {} ({}), found \"{}\"", name_of(ops[0]),
-                      fmt::join(definition_of(ops[0]).policies, ", "), policy.name));
+      std::vector<std::string_view> own;
+      for (const Policy* other : definition_of(ops[0]).policies) own.push_back(other->name);
+      member.second.fail_with(fmt::format("required a policy of {} ({}), found \"{}\"",
+                                          name_of(ops[0]), fmt::join(own, ", "), policy.name));
     }
+    std::vector<std::string_view> names;
+    for (const PolicyValue& value : policy.values) names.push_back(value.name);
     std::vector<size_t> values;
     for (const Field& value : member.second.one_or_many())
-      values.push_back(value.one_of(policy.name, policy.values));
+      values.push_back(value.one_of(policy.name, names));
     if (values.empty()) member.second.fail("at least one value");
     combinations *= values.size();
     if (combinations > kMaxCombinations) {
@@ -150,7 +152,7 @@ JsonValue choices_json(const Choices& choices) {
   auto json = JsonValue::object();
   for (const auto& [name, values] : choices) {
     const Policy& policy = policy_named(name);
-    json.add(name, names_json(values, [&](size_t v) { return policy.values[v]; }));
+    json.add(name, names_json(values, [&](size_t v) { return policy.values[v].name; }));
   }
   return json;
 }

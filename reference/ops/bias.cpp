@@ -1,6 +1,5 @@
 // add_bias and bias_grad.
 #include "reference/ops/definitions.h"
-#include "reference/oracle/summation.h"
 
 namespace tilecheck::reference::ops {
 namespace {
@@ -24,7 +23,7 @@ void validate_bias_grad(const Operands& operands) { validate_channels(operands, 
 Element bind_add_bias(const Call& call, Arithmetic& m) {
   const Array& x = call.input("x");
   return [&m, &x, &bias = call.input("bias"), inner = row_major_strides(x.shape)[1]](int64_t i) {
-    return m.store(m.read(x, i) + m.read(bias, i / inner % x.shape[1]), i);
+    return m.read(x, i) + m.read(bias, i / inner % x.shape[1]);
   };
 }
 
@@ -42,40 +41,39 @@ Element bind_bias_grad(const Call& call, Arithmetic& m) {
     addends.terms.reserve(n);
     for (int64_t k = 0; k < n; ++k)
       addends.terms.push_back(m.read(x, (k / inner * x.shape[1] + channel) * inner + k % inner));
-    return m.store(sum_of(addends, m), channel);
+    return sum_of(addends, m);
   };
-}
-
-Parameter batched(std::string_view name, Role role) {
-  return {.name = name, .role = role, .axes = {"batch", "channel", "..."}};
-}
-
-Parameter per_channel(std::string_view name, Role role) {
-  return {.name = name, .role = role, .axes = {"channel"}};
 }
 
 }  // namespace
 
-OpDefinition add_bias() {
-  return {.name = "add_bias",
-          .parameters = {batched("x", Role::element), per_channel("bias", Role::whole),
-                         batched("out", Role::output), overflow_parameter()},
-          .typed = {"x"},
-          .policies = with_rounding_policies({}),
-          .validate = validate_add_bias,
-          .bind = bind_add_bias,
-          .can_trap = true};
-}
-
-OpDefinition bias_grad() {
-  return {.name = "bias_grad",
-          .parameters = {batched("x", Role::whole), per_channel("out", Role::output),
-                         overflow_parameter()},
-          .typed = {"x"},
-          .policies = with_rounding_policies({"steps", "sum_order"}),
-          .validate = validate_bias_grad,
-          .bind = bind_bias_grad,
-          .can_trap = true};
+Definitions define_bias() {
+  const std::vector<std::string_view> batched{"batch", "channel", kMoreAxes};
+  return {{.name = "add_bias",
+           .parameters = {tensor("x", Role::element, batched),
+                          tensor("bias", Role::whole, {"channel"}),
+                          tensor("out", Role::output, batched), overflow_parameter()},
+           .typed = {"x"},
+           .combinations = repeated(types_where(is_arithmetic)),
+           .group = "channel",
+           .policies = with_storing(),
+           .bind = bind_add_bias,
+           .validate = validate_add_bias,
+           .rules = {"bias.type", "bias.shape"},
+           .can_trap = true,
+           .counts_repeats = true},
+          {.name = "bias_grad",
+           .parameters = {tensor("x", Role::whole, batched),
+                          tensor("out", Role::output, {"channel"}), overflow_parameter()},
+           .typed = {"x"},
+           .combinations = repeated(types_where(is_arithmetic)),
+           .group = "channel",
+           .policies = with_storing({&kRunningSum, &kSumOrder}),
+           .bind = bind_bias_grad,
+           .validate = validate_bias_grad,
+           .rules = {"bias.type", "bias.shape"},
+           .can_trap = true,
+           .counts_repeats = true}};
 }
 
 }  // namespace tilecheck::reference::ops

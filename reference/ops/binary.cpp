@@ -6,6 +6,12 @@
 namespace tilecheck::reference::ops {
 namespace {
 
+constexpr Policy kMultiplier{.name = "b",
+                             .subject = "the scalar",
+                             .label = "scalar",
+                             .matters = scalar_matters,
+                             .phrase = scalar_phrase};
+
 void validate_numbers(const Operands& operands) {
   operands.require(is_number(operands.type("out")), "elementwise.type", "out",
                    "f32, f16, bf16 or an integer");
@@ -20,13 +26,13 @@ void validate_divide(const Operands& operands) {
 }
 
 void validate_multiply(const Operands& operands) {
-  const auto is_mixed = [&](std::string_view half, std::string_view scalar) {
+  const auto has_scalar = [&](std::string_view half, std::string_view scalar) {
     return operands.type("out") == Type::f16 && operands.type(half) == Type::f16 &&
            operands.type(scalar) == Type::f32 && operands.size(scalar) == 1;
   };
-  if (is_mixed("x", "y")) {
+  if (has_scalar("x", "y")) {
     operands.require_broadcast({"x"});
-  } else if (is_mixed("y", "x")) {
+  } else if (has_scalar("y", "x")) {
     operands.require_broadcast({"y"});
   } else {
     validate_numbers(operands);
@@ -41,7 +47,7 @@ Element bind_binary(const Call& call, Arithmetic& m) {
   if (is_integer(x.type())) {
     return [&](int64_t i) { return wrap(Operation()(x.value(i), y.value(i)), x.type()); };
   }
-  return [&](int64_t i) { return m.store(Operation()(m.read(x, i), m.read(y, i)), i); };
+  return [&](int64_t i) { return Operation()(m.read(x, i), m.read(y, i)); };
 }
 
 Element bind_multiply(const Call& call, Arithmetic& m) {
@@ -50,14 +56,12 @@ Element bind_multiply(const Call& call, Arithmetic& m) {
   if (x.type() == y.type() || x.size() == 0) return bind_binary<std::multiplies<>>(call, m);
 
   const Array& half = x.type() == Type::f16 ? x : y;
-  const Real given = m.read(x.type() == Type::f16 ? y : x, 0);
-  const bool selected = m.model().b == Precision::specified && is_accurate(given, call.step);
-  const Real s = m.round(given, selected ? Precision::f16 : m.model().b, "scalar");
-  return
-      [&half, &m, s](int64_t i) { return m.store(m.read(half, i) * m.operand(s, {Type::f32}), i); };
+  const Real given = (x.type() == Type::f16 ? y : x).value(0);
+  const Real s = m.scalar(kMultiplier, given, half_if(is_accurate(given, call.step)));
+  return [&half, &m, s](int64_t i) { return m.read(half, i) * s; };
 }
 
-OpDefinition binary(std::string_view name, void (*validate)(const Operands&),
+OpDefinition binary(std::string_view name, std::string_view testfloat,
                     Element (*bind_elements)(const Call&, Arithmetic&)) {
   return {.name = name,
           .parameters = {{"x", Role::element},
@@ -65,23 +69,43 @@ OpDefinition binary(std::string_view name, void (*validate)(const Operands&),
                          {"out", Role::output},
                          overflow_parameter()},
           .typed = {"x", "y"},
-          .policies = with_rounding_policies({}),
-          .validate = validate,
+          .combinations = repeated(types_where(is_number), 2),
+          .policies = with_storing(),
           .bind = bind_elements,
-          .can_trap = true};
+          .validate = validate_numbers,
+          .rules = {"elementwise.type", "elementwise.shape"},
+          .operand = "y",
+          .testfloat = {testfloat, {"x", "y"}},
+          .can_trap = true,
+          .is_monotone = true};
+}
+
+OpDefinition divide() {
+  OpDefinition op = binary("divide", "div", bind_binary<std::divides<>>);
+  op.combinations = repeated(types_where(is_arithmetic), 2);
+  op.validate = validate_divide;
+  return op;
+}
+
+bool is_mixed(const Cell& cell) { return cell.types[0] != cell.types[1]; }
+
+OpDefinition multiply() {
+  OpDefinition op = binary("multiply", "mul", bind_multiply);
+  op.combinations = joined(op.combinations, {{Type::f16, Type::f32}, {Type::f32, Type::f16}});
+  op.parameters[0].single_in = [](const Cell& c) { return is_mixed(c) && c.types[0] == Type::f32; };
+  op.parameters[1].single_in = [](const Cell& c) { return is_mixed(c) && c.types[1] == Type::f32; };
+  op.parameters[2].type = [](const Cell& c) { return is_mixed(c) ? Type::f16 : c.types[0]; };
+  op.parameters.push_back(tolerance_parameter(is_mixed));
+  op.policies = with_storing({&kMultiplier});
+  op.validate = validate_multiply;
+  return op;
 }
 
 }  // namespace
 
-OpDefinition add() { return binary("add", validate_numbers, bind_binary<std::plus<>>); }
-OpDefinition subtract() { return binary("subtract", validate_numbers, bind_binary<std::minus<>>); }
-OpDefinition divide() { return binary("divide", validate_divide, bind_binary<std::divides<>>); }
-
-OpDefinition multiply() {
-  OpDefinition definition = binary("multiply", validate_multiply, bind_multiply);
-  definition.parameters.push_back(tolerance_parameter());
-  definition.policies = with_rounding_policies({"b"});
-  return definition;
+Definitions define_binary() {
+  return {binary("add", "add", bind_binary<std::plus<>>),
+          binary("subtract", "sub", bind_binary<std::minus<>>), multiply(), divide()};
 }
 
 }  // namespace tilecheck::reference::ops

@@ -29,13 +29,26 @@ Element bind_check_accuracy(const Call& call, Arithmetic& m) {
 
 bool is_accurate(const Real& s, const Step& step) { return within(s, tolerance_of(step)); }
 
-OpDefinition check_accuracy() {
-  return {.name = "check_accuracy",
-          .parameters = {{"x", Role::element}, {"out", Role::output}, tolerance_parameter()},
-          .typed = {"x", "out"},
-          .policies = {"flush_inputs"},
-          .validate = validate_check_accuracy,
-          .bind = bind_check_accuracy};
+bool scalar_matters(Departure departure, const Cell& cell) {
+  const Parameter* tolerance = definition_of(cell.op).find(kToleranceName);
+  return is_among(departure, {Precision::f16, Precision::bf16}) ||
+         (departure.precision() == Precision::exact && tolerance != nullptr &&
+          tolerance->matters_in(cell));
+}
+
+std::string scalar_phrase(const Wording& wording) {
+  return site_phrase(wording, wording.departure.policy->subject, "not narrowed");
+}
+
+Definitions define_check_accuracy() {
+  return {{.name = "check_accuracy",
+           .parameters = {{"x", Role::element}, {"out", Role::output}, tolerance_parameter()},
+           .typed = {"x", "out"},
+           .combinations = {{Type::f32, Type::boolean}},
+           .policies = {&kFlushInputs},
+           .bind = bind_check_accuracy,
+           .validate = validate_check_accuracy,
+           .rules = {"check_accuracy.type", "check_accuracy.shape", "tolerance.range"}}};
 }
 
 }  // namespace tilecheck::reference::ops

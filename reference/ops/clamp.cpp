@@ -5,6 +5,22 @@
 namespace tilecheck::reference::ops {
 namespace {
 
+constexpr auto kZeroTies = std::to_array<PolicyValue>(
+    {{"keeps_x", "keeps the sign of zero"}, {"either", "gives either sign for zero", true}});
+constexpr auto kClampNans = std::to_array<PolicyValue>(
+    {{"kept", "keeps a NaN x"}, {"lo", "a NaN x becomes lo"}, {"hi", "a NaN x becomes hi"}});
+constexpr auto kNanBounds = std::to_array<PolicyValue>(
+    {{"ignored", "ignores a NaN bound"}, {"propagates", "a NaN bound gives NaN"}});
+constexpr auto kCrossings =
+    std::to_array<PolicyValue>({{"hi", "lo > hi gives hi"}, {"lo", "lo > hi gives lo"}});
+
+constexpr Policy kZeroTie{.name = "zero_tie", .values = kZeroTies};
+constexpr Policy kClampNan{.name = "clamp_nan", .values = kClampNans};
+constexpr Policy kNanBound{.name = "nan_bound", .values = kNanBounds};
+constexpr Policy kCrossedBounds{.name = "crossed_bounds",
+                                .values = kCrossings,
+                                .matters = [](Departure, const Cell&) { return true; }};
+
 void validate_clamp(const Operands& operands) {
   operands.require(is_number(operands.type("out")), "elementwise.type", "out",
                    "f32, f16, bf16 or an integer");
@@ -12,15 +28,13 @@ void validate_clamp(const Operands& operands) {
   operands.require_broadcast({"x", "lo", "hi"});
 }
 
-Real clamped(Real r, const Real& lo, const Real& hi, const Model& model) {
-  if (model.nan_bound == Model::NanBound::propagates && (lo.is_nan() || hi.is_nan())) {
-    return Real::nan();
-  }
-  if (r.is_nan() && model.clamp_nan == Model::ClampNan::lo) r = lo.is_nan() ? hi : lo;
-  if (r.is_nan() && model.clamp_nan == Model::ClampNan::hi) r = hi.is_nan() ? lo : hi;
+Real clamped(Real r, const Real& lo, const Real& hi, const Arithmetic& m) {
+  if (m.does(kNanBound["propagates"]) && (lo.is_nan() || hi.is_nan())) return Real::nan();
+  if (r.is_nan() && m.does(kClampNan["lo"])) r = lo.is_nan() ? hi : lo;
+  if (r.is_nan() && m.does(kClampNan["hi"])) r = hi.is_nan() ? lo : hi;
   if (r < lo) r = lo;
   if (hi < r) r = hi;
-  return model.crossed_bounds == Model::Crossed::lo && r < lo ? lo : r;
+  return m.does(kCrossedBounds["lo"]) && r < lo ? lo : r;
 }
 
 bool has_both_zeros(std::initializer_list<Real> values) {
@@ -33,31 +47,28 @@ bool has_both_zeros(std::initializer_list<Real> values) {
 
 Element bind_clamp(const Call& call, Arithmetic& m) {
   return [&m, &x = call.input("x"), &lo = call.input("lo"), &hi = call.input("hi")](int64_t i) {
-    const Real r = clamped(m.read(x, i), m.read(lo, i), m.read(hi, i), m.model());
-    if (is_integer(x.type())) return wrap(r, x.type());
-    m.note("result", r);
-    m.latitude().either_zero =
-        r.is_zero() && (m.model().zero_sign == Model::ZeroSign::any ||
-                        (m.model().zero_tie == Model::ZeroTie::either &&
-                         has_both_zeros({m.read(x, i), m.read(lo, i), m.read(hi, i)})));
-    const bool drops_sign = r.is_zero() && m.model().zero_sign == Model::ZeroSign::positive;
-    return drops_sign ? 0 : to_float(r, x.encoding).bits;
+    Bounded r{clamped(m.read(x, i), m.read(lo, i), m.read(hi, i), m)};
+    r.allowed.either_zero = r.value.is_zero() && m.does(kZeroTie["either"]) &&
+                            has_both_zeros({m.read(x, i), m.read(lo, i), m.read(hi, i)});
+    return r;
   };
 }
 
 }  // namespace
 
-OpDefinition clamp() {
-  return {.name = "clamp",
-          .parameters = {{"x", Role::element},
-                         {"lo", Role::element},
-                         {"hi", Role::element},
-                         {"out", Role::output}},
-          .typed = {"out"},
-          .policies = {"clamp_nan", "nan_bound", "zero_tie", "crossed_bounds", "flush_inputs",
-                       "zero_sign"},
-          .validate = validate_clamp,
-          .bind = bind_clamp};
+Definitions define_clamp() {
+  return {
+      {.name = "clamp",
+       .parameters = {{"x", Role::element},
+                      {"lo", Role::element},
+                      {"hi", Role::element},
+                      {"out", Role::output}},
+       .typed = {"out"},
+       .combinations = repeated(types_where(is_number)),
+       .policies = {&kFlushInputs, &kZeroSign, &kZeroTie, &kClampNan, &kNanBound, &kCrossedBounds},
+       .bind = bind_clamp,
+       .validate = validate_clamp,
+       .rules = {"elementwise.type", "elementwise.shape"}}};
 }
 
 }  // namespace tilecheck::reference::ops

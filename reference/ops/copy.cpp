@@ -14,14 +14,16 @@ Element bind_copy(const Call& call, Arithmetic& /*arithmetic*/) {
 
 }  // namespace
 
-OpDefinition copy() {
-  return {.name = "copy",
-          .parameters = {{"x", Role::element}, {"out", Role::output}},
-          .typed = {"out"},
-          .validate = validate_copy,
-          .bind = bind_copy,
-          .share_metadata = {"x", "out"},
-          .moves_bits = true};
+Definitions define_copy() {
+  return {{.name = "copy",
+           .parameters = {{"x", Role::element}, {"out", Role::output}},
+           .typed = {"out"},
+           .combinations = repeated(types_where()),
+           .bind = bind_copy,
+           .validate = validate_copy,
+           .rules = {"elementwise.type", "elementwise.shape"},
+           .share_metadata = {"x", "out"},
+           .moves_bits = true}};
 }
 
 }  // namespace tilecheck::reference::ops

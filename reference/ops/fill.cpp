@@ -9,21 +9,23 @@ void validate_fill(const Operands& operands) {
                    "fill.value", "value", "a whole number in the range of out's type");
 }
 
-Element bind_fill(const Call& call, Arithmetic& m) {
+Element bind_fill(const Call& call, Arithmetic& /*arithmetic*/) {
   const Real& value = call.step.constant("value");
-  if (is_float(call.out.type)) return [&](int64_t i) { return m.store(value, i); };
-  return [&](int64_t /*i*/) { return wrap(value, call.out.type); };
+  if (is_float(call.out().type)) return [&](int64_t /*i*/) { return value; };
+  return [&](int64_t /*i*/) { return wrap(value, call.out().type); };
 }
 
 }  // namespace
 
-OpDefinition fill() {
-  return {.name = "fill",
-          .parameters = {{"out", Role::output}, {"value", Role::constant}, overflow_parameter()},
-          .typed = {"out"},
-          .policies = with_rounding_policies({"no_such_value", "range_test", "via_overflow"}),
-          .validate = validate_fill,
-          .bind = bind_fill};
+Definitions define_fill() {
+  return {{.name = "fill",
+           .parameters = {{"out", Role::output}, {"value", Role::constant}, overflow_parameter()},
+           .typed = {"out"},
+           .combinations = repeated(types_where()),
+           .policies = with_storing({&kRangeTest, &kViaOverflow, &kNoSuchValue}),
+           .bind = bind_fill,
+           .validate = validate_fill,
+           .rules = {"fill.value"}}};
 }
 
 }  // namespace tilecheck::reference::ops

@@ -3,7 +3,6 @@
 
 #include "reference/numbers/number_text.h"
 #include "reference/ops/definitions.h"
-#include "reference/programs/refusal.h"
 
 namespace tilecheck::reference::ops {
 namespace {
@@ -42,29 +41,24 @@ uint64_t loop_turns(const Step& loop, const Real& limit) {
   return *turns;
 }
 
-OpDefinition repeat() {
-  return {.name = "repeat", .parameters = {{"n", Role::count}}, .has_body = true};
-}
-
-OpDefinition counted_loop() {
-  return {.name = "counted_loop",
-          .parameters = {{"counter", Role::output},
-                         {"initial", Role::constant},
-                         {"limit", Role::scalar},
-                         {"step", Role::constant, true, Constant::of(1)}},
-          .validate = validate_loop,
-          .has_body = true};
-}
-
-OpDefinition behaviour() {
-  return {.name = "behaviour",
-          .parameters = {overflow_parameter(),
-                         {"trap_invalid", Role::flag, true},
-                         {"trap_divide_by_zero", Role::flag, true},
-                         {"trap_overflow", Role::flag, true},
-                         {"rounding", Role::choice, true, std::nullopt, kRoundings},
-                         {"seed", Role::count, true}},
-          .has_body = true};
+Definitions define_programs() {
+  return {{.name = "repeat", .parameters = {{"n", Role::count}}, .has_body = true},
+          {.name = "counted_loop",
+           .parameters = {{"counter", Role::output},
+                          {"initial", Role::constant},
+                          {"limit", Role::scalar},
+                          {"step", Role::constant, true, Constant::of(1)}},
+           .validate = validate_loop,
+           .rules = {"loop.counter", "loop.constant", "loop.step"},
+           .has_body = true},
+          {.name = "behaviour",
+           .parameters = {overflow_parameter(),
+                          {"trap_invalid", Role::flag, true},
+                          {"trap_divide_by_zero", Role::flag, true},
+                          {"trap_overflow", Role::flag, true},
+                          {"rounding", Role::choice, true, std::nullopt, kRoundings},
+                          {"seed", Role::count, true}},
+           .has_body = true}};
 }
 
 }  // namespace tilecheck::reference::ops

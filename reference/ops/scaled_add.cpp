@@ -1,11 +1,74 @@
-#include "reference/ops/definitions.h"
+// scaled_add, in the order of its section of docs/semantics.md. The constants that start with k
+// name the places where a kernel may round, and change nothing here.
+#include "reference/ops/scaled_add_policies.h"
 
 namespace tilecheck::reference::ops {
+namespace scaled_add {
 namespace {
 
 constexpr auto kForms = std::to_array<std::string_view>({"add", "subtract", "x_minus_ax_plus_by"});
 
-void validate_scaled_add(const Operands& operands) {
+struct Scales {
+  Real a;
+  Real b;
+};
+
+/// The table of tolerance selection.
+bool selection_applies(const Call& call) {
+  const Type x = call.type_of("x");
+  const Type y = call.type_of("y");
+  if (call.step.is_tensor("a") || call.step.is_tensor("b")) return x == Type::f16 && y == Type::f16;
+  if (call.step.has("a")) return x == Type::f16;
+  return x == Type::f16 || (x == Type::f32 && y == Type::f16);
+}
+
+/// The scales are cast to f32. Where selection applies and all are accurate, each becomes an f16.
+Scales float_scales(const Call& call, Arithmetic& m) {
+  const auto in_f32 = [&](const char* name) { return nearest(call.scalar(name), Type::f32); };
+  const bool has_a = call.step.has("a");
+  const bool selected = selection_applies(call) && is_accurate(in_f32("b"), call.step) &&
+                        (!has_a || is_accurate(in_f32("a"), call.step));
+  const auto scale = [&](const char* name, const Policy& site) {
+    m.note(site.label, in_f32(name));
+    return m.scalar(site, in_f32(name), half_if(selected));
+  };
+  return {has_a ? scale("a", kA) : Real::of(1), scale("b", kB)};
+}
+
+/// Float x: y is cast to f32, and the terms of the form are added exactly.
+Element float_sum(const Call& call, const Scales& s, Arithmetic& m) {
+  const Array& xs = call.input("x");
+  const Array& ys = call.input("y");
+  const auto to_f32 = exceeds_f32(ys.type()) ? std::optional(Type::f32) : std::nullopt;
+  const bool has_a = call.step.has("a");
+  const bool three_terms = call.step.choice("form") == "x_minus_ax_plus_by";
+  const bool regroups = m.model().value_of(kGrouping) != 0;
+  return [=, &xs, &ys, &m](int64_t i) {
+    const Real x = m.read(xs, i);
+    const Real y = m.converted(kY, m.read(ys, i), to_f32);
+    const Real by = term(kBy, s.b, y, m);
+    if (!has_a) return x + by;
+    if (!three_terms) return term(kAx, s.a, x, m) + by;
+    return regroups ? regrouped(Real(x), s.a, Real(by), m) : x + term(kAx, -s.a, x, m) + by;
+  };
+}
+
+/// Integer x: the same sum, modulo 2^bits.
+Element integer_sum(const Call& call, Scales s) {
+  if (call.step.choice("form") == "x_minus_ax_plus_by") s.a = Real::of(1) - s.a;
+  return [&xs = call.input("x"), &ys = call.input("y"), s](int64_t i) {
+    return wrap(s.a * xs.value(i) + s.b * ys.value(i), xs.type());
+  };
+}
+
+Element bind(const Call& call, Arithmetic& m) {
+  const bool integer = is_integer(call.type_of("x"));
+  Scales s = integer ? Scales{call.scalar("a"), call.scalar("b")} : float_scales(call, m);
+  if (call.step.choice("form") == "subtract") s.b = -s.b;
+  return integer ? integer_sum(call, std::move(s)) : float_sum(call, s, m);
+}
+
+void validate(const Operands& operands) {
   const Step& step = operands.step();
   operands.require(is_number(operands.type("x")), "scaled_add.type", "x",
                    "f32, f16, bf16 or an integer");
@@ -31,111 +94,44 @@ void validate_scaled_add(const Operands& operands) {
   operands.require_valid_tolerance();
 }
 
-bool selection_applies(const Call& call) {
-  const Type x = call.input("x").type();
-  const Type y = call.input("y").type();
-  if (call.step.is_tensor("a") || call.step.is_tensor("b")) return x == Type::f16 && y == Type::f16;
-  return x == Type::f16 || (!call.step.has("a") && x == Type::f32 && y == Type::f16);
+bool may_select(const Cell& cell) {
+  return cell.types[0] == Type::f16 || cell.types == Types{Type::f32, Type::f16};
 }
 
-struct Scales {
-  Real a;
-  Real b;
-};
-
-Scales float_scales(const Call& call, Arithmetic& m) {
-  const Real a = nearest(call.scalar("a"), Type::f32);
-  const Real b = nearest(call.scalar("b"), Type::f32);
-  const bool selected = selection_applies(call) && is_accurate(b, call.step) &&
-                        (!call.step.has("a") || is_accurate(a, call.step));
-  const auto narrowed = [&](const Real& scale, Precision precision, std::string_view name) {
-    m.note(name, scale);
-    if (precision == Precision::specified && selected) precision = Precision::f16;
-    return m.round(m.operand(scale, {Type::f32}), precision, name);
-  };
-  return {call.step.has("a") ? narrowed(a, m.model().a, "scale a") : a,
-          narrowed(b, m.model().b, "scale b")};
+bool a_is_one(const Step& step) {
+  return !step.is_tensor("a") && (step.constant("a") - Real::of(1)).is_zero();
 }
 
-Real product(const Real& scale, const Real& value, Precision precision, std::string_view label,
-             Arithmetic& m) {
-  // -0 is the one term that changes no sum.
-  if (m.model().zero_scale == Model::ZeroScale::skips && scale.is_zero()) return Real::zero(true);
-  return m.round(scale * value, precision, label);
-}
-
-[[gnu::noinline]] Real x_minus_ax_plus_by(const Real& x, const Real& a, const Real& by,
-                                          Arithmetic& m) {
-  const Model& model = m.model();
-  const auto partial = [&](const Real& sum) {
-    const Precision usual = m.type_of(model.via) ? model.via : Precision::output;
-    return m.round(sum, model.steps == Precision::specified ? usual : model.steps, "first sum");
-  };
-  const auto times_x = [&](const Real& scale) { return product(scale, x, model.ax, "a*x", m); };
-  switch (model.grouping) {
-    case Model::Grouping::x_minus_ax_first:
-      return partial(x + times_x(-a)) + by;
-    case Model::Grouping::products_first:
-      return partial(times_x(-a) + by) + x;
-    case Model::Grouping::one_minus_a_first:
-      return times_x(partial(Real::of(1) - a)) + by;
-    case Model::Grouping::none:
-      break;
-  }
-  return x + times_x(-a) + by;
-}
-
-Element bind_scaled_add(const Call& call, Arithmetic& m) {
-  const Array& xs = call.input("x");
-  const Array& ys = call.input("y");
-  const bool integer = is_integer(xs.type());
-  Scales scales = integer ? Scales{call.scalar("a"), call.scalar("b")} : float_scales(call, m);
-  if (call.step.choice("form") == "subtract") scales.b = -scales.b;
-  const bool third_form = call.step.choice("form") == "x_minus_ax_plus_by";
-
-  if (integer) {
-    if (third_form) scales.a = Real::of(1) - scales.a;
-    return [&xs, &ys, scales](int64_t i) {
-      return wrap(scales.a * xs.value(i) + scales.b * ys.value(i), xs.type());
-    };
-  }
-
-  Precision y_precision = m.model().y;
-  const int y_bits = ys.encoding.format().bits;
-  if (y_precision == Precision::specified && y_bits >= 32 && ys.type() != Type::f32) {
-    y_precision = Precision::f32;
-  }
-  const Encoding y_as_used{y_precision == Precision::exact ? Type::f64 : Type::f32};
-  return [&xs, &ys, &m, scales, third_form, y_precision, y_as_used,
-          has_a = call.step.has("a")](int64_t i) {
-    const Real x = m.read(xs, i);
-    const Real y = m.operand(m.round(m.read(ys, i), y_precision, "y"), y_as_used);
-    const Real by = product(m.operand(scales.b, {Type::f32}), y, m.model().by, "b*y", m);
-    if (!has_a) return m.store(x + by, i);
-    const Real a = m.operand(scales.a, {Type::f32});
-    if (third_form) return m.store(x_minus_ax_plus_by(Real(x), Real(a), Real(by), m), i);
-    return m.store(product(a, x, m.model().ax, "a*x", m) + by, i);
-  };
-}
-
-}  // namespace
-
-OpDefinition scaled_add() {
+OpDefinition definition() {
   return {.name = "scaled_add",
           .parameters = {{"x", Role::updated},
                          {"y", Role::element},
                          {"b", Role::scalar},
                          {"a", Role::scalar, true, Constant::of(1)},
                          {"form", Role::choice, true, std::string("add"), kForms},
-                         tolerance_parameter(),
+                         tolerance_parameter(may_select),
                          overflow_parameter()},
           .typed = {"x", "y"},
-          .policies = with_rounding_policies(
-              {"a", "b", "y", "ax", "by", "steps", "grouping", "zero_scale"}),
-          .validate = validate_scaled_add,
-          .bind = bind_scaled_add,
+          .combinations = joined(
+              pairs(types_where(is_arithmetic), types_where()),
+              pairs(types_where(is_integer), types_where([](Type t) { return !is_float(t); }))),
+          .policies = with_storing({&kA, &kB, &kY, &kAx, &kBy, &kFirstSum, &kGrouping, &kZeroScale}),
+          .bind = bind,
+          .validate = validate,
+          .rules = {"scaled_add.type", "scaled_add.shape", "scaled_add.needs_a",
+                    "scaled_add.scale_size", "scaled_add.integer_operand",
+                    "scaled_add.integer_constant", "tolerance.range"},
+          .operand = "y",
+          .conditions = {{"a_is_one", a_is_one}},
+          .testfloat = {"mulAdd", {"b", "y", "x"}},
           .can_trap = true,
-          .can_be_stochastic = true};
+          .can_be_stochastic = true,
+          .is_monotone = true};
 }
+
+}  // namespace
+}  // namespace scaled_add
+
+Definitions define_scaled_add() { return {scaled_add::definition()}; }
 
 }  // namespace tilecheck::reference::ops

@@ -17,17 +17,19 @@ Element bind_select(const Call& call, Arithmetic& /*arithmetic*/) {
 
 }  // namespace
 
-OpDefinition select() {
-  return {.name = "select",
-          .parameters = {{"x", Role::element},
-                         {"y", Role::element},
-                         {"condition", Role::element},
-                         {"out", Role::output}},
-          .typed = {"out"},
-          .validate = validate_select,
-          .bind = bind_select,
-          .share_metadata = {"x", "y", "out"},
-          .moves_bits = true};
+Definitions define_select() {
+  const Parameter condition{
+      .name = "condition", .role = Role::element, .type = [](const Cell&) { return Type::boolean; }};
+  return {
+      {.name = "select",
+       .parameters = {{"x", Role::element}, {"y", Role::element}, condition, {"out", Role::output}},
+       .typed = {"out"},
+       .combinations = repeated(types_where()),
+       .bind = bind_select,
+       .validate = validate_select,
+       .rules = {"elementwise.type", "elementwise.shape"},
+       .share_metadata = {"x", "y", "out"},
+       .moves_bits = true}};
 }
 
 }  // namespace tilecheck::reference::ops

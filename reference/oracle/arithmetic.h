@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "reference/contracts/general_policies.h"
 #include "reference/contracts/model.h"
 #include "reference/programs/call.h"
 
@@ -17,93 +18,89 @@ struct TraceEntry {
 };
 using Trace = std::vector<TraceEntry>;
 
-/// What a model allows beside the code that it gave for an element.
-struct Latitude {
-  bool anything = false;
-  bool either_zero = false;
+/// Which special values are among an element's operands. Traps depend on it.
+struct SpecialsSeen {
   bool nan = false;
-  bool is_settled = false;  // Every way of computing it gives this, so no bound in ULPs applies.
-  std::optional<std::pair<Real, Real>> interval;
+  bool infinity = false;
 };
 
-/// The reading, rounding and storing that ops are written in. Under the default model `operand`
-/// and `round` change nothing, and `store` rounds once.
+/// How an op reads its operands and marks the sites where a kernel may round. Under the exact
+/// semantics, each of these functions gives back the value as it is, unless it is told a type that
+/// the semantics themselves round to.
 class Arithmetic {
  public:
-  /// The call and the trace, if any, must outlive it.
-  Arithmetic(const Call& call, const Model& model, Trace* trace = nullptr);
+  /// The trace, if any, must outlive it.
+  Arithmetic(const Call& call, Model model, Trace* trace = nullptr);
 
-  const Model& model() const { return model_; }
-  Latitude& latitude() { return latitude_; }
-
-  /// Says that results will be judged with a bound in ULPs, so that ops must mark the settled ones.
-  void be_lenient() { lenient_ = true, plain_ = false; }
-  bool is_lenient() const { return lenient_; }
-
-  /// Forgets the previous element.
-  void start_element() {
-    saw_nan_ = saw_infinity_ = false;
-    if (!plain_) latitude_ = {};
-  }
-
-  /// Counts a value of some type among this element's operands, and flushes it if the model does.
-  Real operand(Real value, Encoding encoding) {
-    saw_nan_ |= value.is_nan();
-    saw_infinity_ |= value.is_infinite();
-    if (model_.flush_inputs != Flush::none) return flushed_input(std::move(value), encoding);
-    return value;
-  }
+  /// An element of an operand.
   Real read(const Array& array, int64_t i) { return operand(array.value(i), array.encoding); }
 
-  Real round(Real value, Precision precision, std::string_view label) {
-    if (precision <= Precision::exact) return value;
-    return round_through(std::move(value), precision, label);
+  /// A value at a site.
+  Real at(const Policy& site, Real value, std::optional<Type> specified = std::nullopt) {
+    if (is_exact_ && !specified) return value;
+    return round_at(site, std::move(value), specified);
   }
 
-  /// The float type that a precision ends in, if any.
-  [[gnu::noinline]] std::optional<Type> type_of(Precision precision) const;
-
-  /// Rounds element i's result to a float output. Throws Refusal for an enabled trap.
-  Bits store(Real result, int64_t i) {
-    if (plain_) return to_float(result, call_.out, overflow_).bits;
-    return store_in_full(std::move(result), i);
+  /// An element that is converted at a site, and is then used as an f32.
+  Real converted(const Policy& site, Real value, std::optional<Type> specified) {
+    if (is_exact_ && !specified) return value;
+    const Type used_as = precision_at(site) == Precision::exact ? Type::f64 : Type::f32;
+    return operand(round_at(site, std::move(value), specified), {used_as});
   }
 
-  /// Converts element i, a float, to an integer output. Throws Refusal for an enabled trap.
-  Bits store_as_integer(Real value, int64_t i) {
-    if (plain_) return to_integer(value, call_.out.type).bits;
-    return store_as_integer_in_full(std::move(value), i);
-  }
+  /// An f32 that every element uses, at a site. Call it once, before the first element.
+  Real scalar(const Policy& site, Real value, std::optional<Type> specified = std::nullopt);
+
+  /// Whether the kernel departs from the semantics in this way.
+  bool does(Departure departure) const { return !is_exact_ && model_.has(departure); }
+
+  /// The float type that the kernel rounds to at a site, if any.
+  std::optional<Type> type_at(const Policy& site) const { return route_at(site).last; }
+  Precision precision_at(const Policy& site) const { return model_.as<Precision>(site); }
 
   void note(std::string_view label, const Real& value) {
     if (trace_ != nullptr) append_to_trace(label, value);
   }
 
- private:
-  // Out of line and on values of their own, so that they cost the plain path nothing.
-  [[gnu::noinline]] Real flushed_input(Real value, Encoding encoding) const;
-  [[gnu::noinline]] Real round_through(Real value, Precision precision, std::string_view label);
-  [[gnu::noinline]] Bits store_in_full(Real result, int64_t i);
-  [[gnu::noinline]] Bits store_as_integer_in_full(Real value, int64_t i);
-
-  [[gnu::noinline]] void append_to_trace(std::string_view label, Real value);
+  // The rest is for the oracle, and for departures that rearrange a formula.
+  const Model& model() const { return model_; }
+  bool is_traced() const { return trace_ != nullptr; }
+  void start_element() { seen_ = seen_by_all_; }
+  SpecialsSeen seen() const { return seen_; }
+  /// Says that results will be judged with a bound in ULPs, so that sums must mark the settled ones.
+  void be_lenient() { lenient_ = true; }
+  bool is_lenient() const { return lenient_; }
+  /// Whether the model stores zero for this result.
   bool flushes(const Real& result, Encoding encoding) const;
-  Real round_to(const Real& value, Type type, std::string_view label);
-  Real through_via(const Real& result);
-  Stored substitute(const Real& value, Stored stored);
-  void check_traps(const Real& result, Stored::Loss loss, int64_t i) const;
+  Real round_through(Route route, Real value, std::string_view label);
+  Route route_at(const Policy& site) const;
+  Route route_to_output() const { return {.last = output_type_}; }
 
-  const Call& call_;
+ private:
+  Real operand(Real value, Encoding encoding) {
+    seen_.nan |= value.is_nan();
+    seen_.infinity |= value.is_infinite();
+    if (flush_inputs_ != Flush::none) return flushed_input(std::move(value), encoding);
+    return value;
+  }
+
+  // Out of line and on values of their own, so that they cost the exact semantics nothing.
+  [[gnu::noinline]] Real flushed_input(Real value, Encoding encoding) const;
+  [[gnu::noinline]] Real round_at(const Policy& site, Real value, std::optional<Type> specified);
+  [[gnu::noinline]] void append_to_trace(std::string_view label, Real value);
+
   Model model_;
   Trace* trace_;
-  Overflow overflow_;
-  bool stochastic_;
-  bool traps_;
-  bool plain_;  // The default model, rounding to nearest, with no traps and no trace.
+  Type output_type_;
+  Type operand_type_;
+  Flush flush_inputs_;
+  Flush flush_results_;
+  bool is_exact_;
   bool lenient_ = false;
-  bool saw_nan_ = false;
-  bool saw_infinity_ = false;
-  Latitude latitude_;
+  SpecialsSeen seen_;
+  SpecialsSeen seen_by_all_;
 };
+
+bool is_subnormal(const Real& value, Encoding encoding);
 
 }  // namespace tilecheck::reference

@@ -18,7 +18,7 @@ const Array* only_varying_input(const Call& call) {
 }  // namespace
 
 Array Evaluator::all() {
-  Array out = Array::zeros(call_.out, call_.written.shape);
+  Array out = Array::zeros(call_.out(), call_.written().shape);
   const int64_t size = out.size();
   const Array* key =
       size > 512 && !call_.behaviour.stochastic ? only_varying_input(call_) : nullptr;
@@ -37,30 +37,29 @@ Array Evaluator::all() {
 }
 
 bool Evaluator::leaves_open(int64_t index) {
-  at(index);
-  const Latitude& latitude = arithmetic_.latitude();
+  const Latitude latitude = expected(index).allowed;
   return latitude.anything || (latitude.interval && !(Real() < latitude.interval->first) &&
                                !(latitude.interval->second < Real()));
 }
 
 bool Evaluator::accepts(int64_t index, Bits actual, int64_t ulps) {
   if (ulps > 0) arithmetic_.be_lenient();
-  const Bits expected = at(index);
-  if (expected == actual) return true;
-  const Type type = call_.out.type;
+  const Expected right = is_loose_ || ulps > 0 ? expected(index) : Expected{at(index)};
+  if (right.code == actual) return true;
+  const Type type = call_.out().type;
   if (actual > format_of(type).mask()) return false;
-  const Latitude& latitude = arithmetic_.latitude();
+  const Latitude& latitude = right.allowed;
   if (latitude.anything) return true;
   if (!is_float(type) || definition_of(call_.step.op).moves_bits) return false;
 
-  const Real wanted = decode(expected, call_.out);
-  const Real got = decode(actual, call_.out);
+  const Real wanted = decode(right.code, call_.out());
+  const Real got = decode(actual, call_.out());
   if (wanted.is_nan() && got.is_nan()) return true;
   if (got.is_nan() ? latitude.nan : latitude.either_zero && got.is_zero()) return true;
   if (latitude.interval) {
     // An end that overflows may be stored as NaN, which leaves that side open.
     const auto stored = [&](const Real& end) {
-      return decode(to_float(end, call_.out, call_.behaviour.overflow).bits, call_.out);
+      return decode(to_float(end, call_.out(), call_.behaviour.overflow).bits, call_.out());
     };
     const Real low = stored(latitude.interval->first);
     const Real high = stored(latitude.interval->second);
@@ -68,7 +67,7 @@ bool Evaluator::accepts(int64_t index, Bits actual, int64_t ulps) {
   }
   if (ulps == 0 || latitude.is_settled || !wanted.is_finite() || !got.is_finite()) return false;
   return !(Real::of(ulps) <
-           abs(Real::of(ordinal(expected, type)) - Real::of(ordinal(actual, type))));
+           abs(Real::of(ordinal(right.code, type)) - Real::of(ordinal(actual, type))));
 }
 
 }  // namespace tilecheck::reference

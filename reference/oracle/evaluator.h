@@ -1,17 +1,18 @@
 #pragma once
 
-#include "reference/oracle/arithmetic.h"
+#include "reference/oracle/element.h"
 #include "reference/signatures/op.h"
 
 namespace tilecheck::reference {
 
-/// The elements of one call under one model. The call must outlive it.
+/// The elements of the result that a call asks for, under one model. The call must outlive it.
 class Evaluator {
  public:
   /// Throws Refusal if a run-time rule is broken.
   explicit Evaluator(const Call& call, const Model& model = {}, Trace* trace = nullptr)
       : call_(call),
         arithmetic_(call, model, trace),
+        store_(call, arithmetic_),
         element_(definition_of(call.step.op).bind(call, arithmetic_)) {}
   Evaluator(const Evaluator&) = delete;
   Evaluator& operator=(const Evaluator&) = delete;
@@ -19,7 +20,12 @@ class Evaluator {
   /// Throws Refusal for an enabled trap.
   Bits at(int64_t index) {
     arithmetic_.start_element();
-    return element_(index);
+    return element_.code(index, store_);
+  }
+
+  Expected expected(int64_t index) {
+    arithmetic_.start_element();
+    return element_.expected(index, store_);
   }
 
   Array all();
@@ -34,7 +40,9 @@ class Evaluator {
  private:
   const Call& call_;
   Arithmetic arithmetic_;
+  Store store_;
   Element element_;
+  bool is_loose_ = arithmetic_.model().is_loose();
 };
 
 }  // namespace tilecheck::reference

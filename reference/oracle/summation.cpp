@@ -45,7 +45,7 @@ Totals totals_of(const Addends& addends) {
   return totals;
 }
 
-Real largest_of(Type type) { return decode(format_of(type).largest_code(), {type}); }
+Real largest_in(Type type) { return decode(format_of(type).largest_code(), {type}); }
 
 /// Whether the accumulator holds every partial sum, so that all orders give the exact answer.
 bool is_exact_in_every_order(const Totals& totals, Type accumulator, bool flushes) {
@@ -54,7 +54,7 @@ bool is_exact_in_every_order(const Totals& totals, Type accumulator, bool flushe
   const Real reach = std::max(totals.above, totals.below);
   return totals.quantum >= format.min_exponent() - (flushes ? 0 : format.fraction_bits) &&
          !(Real::power_of_two(totals.quantum + format.fraction_bits + 1) < reach) &&
-         !(largest_of(accumulator) < reach);
+         !(largest_in(accumulator) < reach);
 }
 
 /// Each addition of a term other than zero is off by at most one unit in the last place of the sum
@@ -64,8 +64,8 @@ void allow_any_order(const Totals& totals, Type accumulator, bool flushes, Latit
   Real each = (totals.above + totals.below) * Real::power_of_two(-format.fraction_bits);
   if (flushes) each = each + Real::power_of_two(format.min_exponent());
   const Real error = Real::of(std::max<int64_t>(totals.non_zero - 1, 1)) * each;
-  const bool overflows_up = largest_of(accumulator) < totals.above + error;
-  const bool overflows_down = largest_of(accumulator) < totals.below + error;
+  const bool overflows_up = largest_in(accumulator) < totals.above + error;
+  const bool overflows_down = largest_in(accumulator) < totals.below + error;
 
   // Terms of one sign never give a sum of the other.
   Real low = totals.below.is_zero() ? std::max(totals.sum - error, Real()) : totals.sum - error;
@@ -85,8 +85,7 @@ void allow_any_order(const Totals& totals, Type accumulator, bool flushes, Latit
 /// Adds in index order along one axis. Once a whole period leaves the sum as it was, so will the
 /// periods after it.
 Real add_in_turn(const Addends& addends, size_t axis, int64_t first, Real sum, Arithmetic& m) {
-  if (axis == addends.core.size())
-    return m.round(sum + addends.terms[first], m.model().steps, "running sum");
+  if (axis == addends.core.size()) return m.at(kRunningSum, sum + addends.terms[first]);
   const int64_t period = addends.core[axis];
   Real at_start = sum;
   for (int64_t i = 0, left = addends.full[axis]; left > 0; --left) {
@@ -101,23 +100,23 @@ Real add_in_turn(const Addends& addends, size_t axis, int64_t first, Real sum, A
 
 }  // namespace
 
-Real sum_of(const Addends& addends, Arithmetic& m) {
-  const Model& model = m.model();
-  const std::optional<Type> rounded_to = m.type_of(model.steps);
-  const bool any_order = model.sum_order == Model::SumOrder::any;
-  if (!any_order && !rounded_to && !m.is_lenient()) return exact_sum(addends);
+Bounded sum_of(const Addends& addends, Arithmetic& m) {
+  const std::optional<Type> rounded_to = m.type_at(kRunningSum);
+  const bool any_order = m.does(kSumOrder["any"]);
+  if (!any_order && !rounded_to && !m.is_lenient()) return {exact_sum(addends)};
 
   const Totals totals = totals_of(addends);
   const Type accumulator = rounded_to.value_or(Type::f32);
-  const bool flushes = model.flush_results != Flush::none;
+  const bool flushes = m.model().as<Flush>(kFlushResults) != Flush::none;
+  Bounded sum{totals.sum};
   if (is_exact_in_every_order(totals, accumulator, flushes)) {
-    m.latitude().is_settled = true;
+    sum.allowed.is_settled = true;
   } else if (any_order && !totals.sum.is_nan()) {
-    allow_any_order(totals, accumulator, flushes, m.latitude());
+    allow_any_order(totals, accumulator, flushes, sum.allowed);
   } else if (!any_order && rounded_to) {
-    return add_in_turn(addends, 0, 0, Real::zero(true), m);
+    sum.value = add_in_turn(addends, 0, 0, Real::zero(true), m);
   }
-  return totals.sum;
+  return sum;
 }
 
 }  // namespace tilecheck::reference

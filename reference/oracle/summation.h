@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "reference/oracle/arithmetic.h"
+#include "reference/oracle/expected.h"
 
 namespace tilecheck::reference {
 
@@ -13,8 +14,8 @@ struct Addends {
   Shape full;
 };
 
-/// The sum, as the model adds it. Where the model leaves the order open, this is the exact sum, and
-/// the latitude says what other orders can give.
-Real sum_of(const Addends& addends, Arithmetic& m);
+/// The sum, as the model adds it. Where the model leaves the order open, this is the exact sum, with
+/// what other orders can give.
+Bounded sum_of(const Addends& addends, Arithmetic& m);
 
 }  // namespace tilecheck::reference

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "reference/formats/array.h"
-#include "reference/signatures/op_list.h"
+#include "reference/signatures/handle.h"
 
 namespace tilecheck::reference {
 
@@ -111,7 +111,7 @@ using Argument = std::variant<View, Constant, bool, std::string>;
 /// Its arguments are keyed by the parameter names of docs/semantics.md. The accessors supply a
 /// parameter's default, and require the argument to be of their kind.
 struct Step {
-  Op op = Op::cast;
+  Op op;
   std::map<std::string, Argument, std::less<>> arguments;
   std::vector<Step> body;
 

@@ -37,14 +37,17 @@ void require_agreeing_metadata(const Step& step, std::span<const Array> memory) 
 Call read_call(const Operands& operands, std::span<const Array> memory) {
   const Step& step = operands.step();
   const OpDefinition& definition = definition_of(step.op);
-  Call call{.step = step, .written = operands.placement(definition.written())};
-  call.out = memory[call.written.tensor].encoding;
+  Call call{.step = step};
+  for (const std::string_view name : definition.results) {
+    const Placement& placement = operands.placement(name);
+    call.results.push_back({name, memory[placement.tensor].encoding, placement});
+  }
   for (const Parameter& parameter : definition.parameters) {
     if (!step.is_tensor(parameter.name) || parameter.role == Role::output) continue;
     const Placement& placement = operands.placement(parameter.name);
     call.inputs.emplace(parameter.name,
                         parameter.role == Role::element
-                            ? placement.broadcast_to(call.written.shape).gather(memory)
+                            ? placement.broadcast_to(call.written().shape).gather(memory)
                             : placement.gather(memory));
   }
   return call;
@@ -55,8 +58,9 @@ int64_t distinct_elements(const Call& call) {
   const bool uniform = std::ranges::all_of(call.inputs, [](const auto& input) {
     return input.second.size() <= 1 || input.second.is_uniform();
   });
-  const bool repeats = uniform && call.step.op != Op::histogram && !call.behaviour.stochastic;
-  return repeats ? std::min<int64_t>(call.written.size(), 1) : call.written.size();
+  const bool repeats =
+      uniform && !definition_of(call.step.op).counts() && !call.behaviour.stochastic;
+  return repeats ? std::min<int64_t>(call.written().size(), 1) : call.written().size();
 }
 
 std::vector<Array> initial_memory(const Case& program) {
@@ -96,9 +100,9 @@ class Interpreter {
     const Behaviour behaviour = outer.within(step);
     const Operands operands(step, case_.tensors);
     if (computes_elements(step.op)) return run_op(operands, behaviour);
-    if (step.op == Op::set_metadata) return set_metadata(operands);
-    if (step.op == Op::counted_loop) return run_counted_loop(operands, behaviour, enclosing);
-    const uint64_t turns = step.op == Op::repeat ? wrap(step.constant("n"), Type::u64) : 1;
+    if (definition_of(step.op).retag != nullptr) return retag(operands);
+    if (step.op == "counted_loop") return run_counted_loop(operands, behaviour, enclosing);
+    const uint64_t turns = step.op == "repeat" ? wrap(step.constant("n"), Type::u64) : 1;
     require_within_limit(turns, enclosing);
     for (uint64_t turn = 0; turn < turns; ++turn) run_body(step, behaviour, enclosing * turns);
   }
@@ -129,11 +133,12 @@ class Interpreter {
     }
   }
 
-  void set_metadata(const Operands& operands) {
+  void retag(const Operands& operands) {
     ++state_.calls;
-    const Encoding encoding =
-        encoding_from_metadata(operands.placement("metadata").gather(state_.tensors).get(0));
-    for (const size_t tensor : operands.step().view("x").sources()) {
+    const OpDefinition& definition = definition_of(operands.step().op);
+    const Encoding encoding = definition.retag(
+        operands.placement(definition.parameters.back().name).gather(state_.tensors).get(0));
+    for (const size_t tensor : operands.step().view(definition.results.front()).sources()) {
       Array& array = state_.tensors[tensor];
       for (int64_t i = 0; encoding.type != array.type() && i < array.size(); ++i) {
         state_.indeterminate |= state_.computed[tensor].get(i) != 0 && array.value(i).is_nan();
@@ -148,23 +153,35 @@ class Interpreter {
     Call& call = state_.last_call.emplace(read_call(operands, state_.tensors));
     call.behaviour = behaviour;
     call.execution = state_.calls++;
-    const Array out = kernel_(call);
-    // Marks matter only to NaNs.
-    if (call.out.format().has_nan())
-      call.written.scatter(computed_marks(operands, call), state_.computed);
-    call.written.scatter(out, state_.tensors);
-    state_.elements += distinct_elements(call);
+    // Nothing is written until every result is known, since any of them may be refused.
+    std::vector<Array> outputs;
+    for (size_t i = 0; i < call.results.size(); ++i) {
+      call.asked = i;
+      outputs.push_back(kernel_(call));
+    }
+    for (size_t i = outputs.size(); i-- > 0;) {
+      call.asked = i;
+      // Marks matter only to NaNs.
+      if (call.out().format().has_nan())
+        call.written().scatter(computed_marks(operands, call), state_.computed);
+      call.written().scatter(outputs[i], state_.tensors);
+      state_.elements += distinct_elements(call);
+    }
   }
 
   /// An op that moves bits moves their marks the same way.
   Array computed_marks(const Operands& operands, const Call& call) const {
     if (!definition_of(call.step.op).moves_bits) {
-      Array marks = Array::zeros({Type::boolean}, call.written.shape);
+      Array marks = Array::zeros({Type::boolean}, call.written().shape);
       marks.fill(1);
       return marks;
     }
     Call on_marks = read_call(operands, state_.computed);
-    if (call.step.has("condition")) on_marks.inputs["condition"] = call.input("condition");
+    on_marks.asked = call.asked;
+    // An input of another type, such as a condition, steers the bits and is not moved itself.
+    for (const auto& [name, array] : call.inputs) {
+      if (array.type() != call.out().type) on_marks.inputs[name] = array;
+    }
     return exact_kernel(on_marks);
   }
 
@@ -182,7 +199,7 @@ void validate(const Step& step, std::span<const Tensor> tensors) {
   const OpDefinition& definition = definition_of(step.op);
   const Operands operands(step, tensors);
   if (definition.validate != nullptr) definition.validate(operands);
-  if (!definition.written().empty()) operands.require_writable(definition.written());
+  operands.require_writable_results();
   for (const Step& inner : step.body) validate(inner, tensors);
 }
 
@@ -198,7 +215,7 @@ Call first_call(const Case& program) {
     if (!step.is_tensor(parameter.name) || !is_stretched(program)) continue;
     // An element-wise input has been broadcast to the output's shape.
     const std::string_view like =
-        parameter.role == Role::element ? definition_of(step.op).written() : parameter.name;
+        parameter.role == Role::element ? call.result().name : parameter.name;
     call.stretched.emplace(parameter.name,
                            stretched_placement(step.view(like), program.tensors).shape);
   }

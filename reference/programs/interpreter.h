@@ -25,7 +25,7 @@ struct Execution {
   bool indeterminate = false;
 };
 
-/// Gives an op's whole output.
+/// Gives the whole of the result that a call asks for.
 using Kernel = std::function<Array(const Call&)>;
 
 Array exact_kernel(const Call& call);
@@ -36,7 +36,7 @@ void validate(const Step& step, std::span<const Tensor> tensors);
 /// Runs a program, with `kernel` for its ops. Throws InputError past a limit.
 Execution execute(const Case& program, const Kernel& kernel = exact_kernel);
 
-/// The first op of a valid program that starts with one, ready to evaluate.
+/// The first op of a valid program that starts with one, asking for its first result.
 Call first_call(const Case& program);
 
 }  // namespace tilecheck::reference

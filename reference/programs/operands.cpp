@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "reference/programs/refusal.h"
 #include "reference/signatures/op.h"
@@ -59,6 +60,20 @@ void Operands::require_valid_tolerance() const {
           "a finite f64 of 0 or more");
 }
 
+void Operands::require_writable_results() const {
+  const std::vector<std::string_view>& results = definition_of(step_.op).results;
+  std::map<size_t, int> writers;
+  for (const std::string_view name : results) {
+    require_writable(name);
+    const std::vector<size_t> sources = step_.view(name).sources();
+    for (const size_t tensor : std::set(sources.begin(), sources.end())) {
+      if (++writers[tensor] == 1) continue;
+      throw Refusal("write.repeated", name, "a tensor that no other result is in",
+                    tensors_[tensor].name);
+    }
+  }
+}
+
 void Operands::require_writable(std::string_view name) const {
   const auto refuse_constant = [&](size_t tensor) {
     if (!tensors_[tensor].constant) return;
@@ -66,7 +81,7 @@ void Operands::require_writable(std::string_view name) const {
                   "the constant " + tensors_[tensor].name);
   };
   const std::vector<size_t> sources = step_.view(name).sources();
-  if (step_.op == Op::set_metadata) {
+  if (definition_of(step_.op).retag != nullptr) {
     std::ranges::for_each(sources, refuse_constant);
     return;
   }

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "reference/programs/case.h"
 #include "reference/programs/placement.h"
+#include "reference/signatures/cell.h"
 
 namespace tilecheck::reference {
 
@@ -19,6 +19,7 @@ class Operands {
   Operands(const Step& step, std::span<const Tensor> tensors,
            decltype(&Placement::of) resolve = Placement::of);
 
+  Cell cell() const { return cell_of(step_, tensors_); }
   const Step& step() const { return step_; }
   const Placement& placement(std::string_view name) const { return placements_.at(name); }
   const Shape& shape(std::string_view name) const { return placement(name).shape; }
@@ -35,12 +36,17 @@ class Operands {
   void require_broadcast(std::initializer_list<std::string_view> names) const;
   void require_valid_tolerance() const;
   /// `write.constant`, then `write.repeated`.
-  void require_writable(std::string_view name) const;
+  void require_writable_results() const;
 
  private:
+  void require_writable(std::string_view name) const;
+
   const Step& step_;
   std::span<const Tensor> tensors_;
   std::map<std::string_view, Placement> placements_;
 };
+
+/// `NAME.type`, then `NAME.shape`: all that the op's signature says.
+void require_signature(const Operands& operands);
 
 }  // namespace tilecheck::reference

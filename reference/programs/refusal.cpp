@@ -2,49 +2,23 @@
 
 #include <fmt/format.h>
 
-#include <array>
+#include <set>
+
+#include "reference/signatures/op.h"
 
 namespace tilecheck::reference {
 
 std::span<const std::string_view> rule_ids() {
-  static constexpr auto kIds = std::to_array<std::string_view>({"bias.shape",
-                                                                "bias.type",
-                                                                "cast.shape",
-                                                                "check_accuracy.shape",
-                                                                "check_accuracy.type",
-                                                                "elementwise.shape",
-                                                                "elementwise.type",
-                                                                "epsilon.finite",
-                                                                "epsilon.operand",
-                                                                "fill.value",
-                                                                "histogram.count",
-                                                                "histogram.order",
-                                                                "histogram.shape",
-                                                                "histogram.type",
-                                                                "loop.constant",
-                                                                "loop.counter",
-                                                                "loop.step",
-                                                                "operand.metadata",
-                                                                "scaled_add.integer_constant",
-                                                                "scaled_add.integer_operand",
-                                                                "scaled_add.needs_a",
-                                                                "scaled_add.scale_size",
-                                                                "scaled_add.shape",
-                                                                "scaled_add.type",
-                                                                "set_metadata.operand",
-                                                                "tolerance.range",
-                                                                "trap.divide_by_zero",
-                                                                "trap.invalid",
-                                                                "trap.overflow",
-                                                                "view.axis",
-                                                                "view.broadcast",
-                                                                "view.concatenate",
-                                                                "view.permutation",
-                                                                "view.range",
-                                                                "view.reshape",
-                                                                "write.constant",
-                                                                "write.repeated"});
-  return kIds;
+  static const std::vector<std::string_view> ids = [] {
+    std::set<std::string_view> all{
+        "operand.metadata", "trap.divide_by_zero", "trap.invalid",     "trap.overflow",
+        "view.axis",        "view.broadcast",      "view.concatenate", "view.permutation",
+        "view.range",       "view.reshape",        "write.constant",   "write.repeated"};
+    for (const Op op : all_ops())
+      all.insert(definition_of(op).rules.begin(), definition_of(op).rules.end());
+    return std::vector(all.begin(), all.end());
+  }();
+  return ids;
 }
 
 Refusal::Refusal(std::string_view rule, std::string_view operand, std::string_view required,

@@ -80,7 +80,11 @@ void validate_stretching(const Case& program) {
   require(program.expect.empty() && program.refused.empty(), "no `expect` or `refused`", "one");
   const Step& step = program.program[0];
   const OpDefinition& definition = definition_of(step.op);
-  const View& written = step.view(definition.written());
+  const auto is_in_a_result = [&](const View& view) {
+    return std::ranges::any_of(definition.results, [&](std::string_view name) {
+      return step.view(name).tensor == view.tensor;
+    });
+  };
   for (const Parameter& parameter : definition.parameters) {
     if (!step.is_tensor(parameter.name)) continue;
     const View& view = step.view(parameter.name);
@@ -89,7 +93,7 @@ void validate_stretching(const Case& program) {
     };
     require(std::ranges::all_of(view.transforms, is_allowed),
             "whole tensors as operands, or permuted ones as inputs", "another view");
-    require(parameter.is_written() || view.tensor != written.tensor,
+    require(parameter.is_written() || !is_in_a_result(view),
             "inputs that do not overlap the output", parameter.name);
     require(parameter.can_stretch || program.tensors[view.tensor].stretched.empty(),
             "an operand whose elements may repeat", parameter.name);
@@ -99,6 +103,14 @@ void validate_stretching(const Case& program) {
     definition.validate(Operands(step, program.tensors, stretched_placement));
   } catch (const Refusal& refusal) {
     require(false, "an op that is valid both before and after stretching", refusal.what());
+  }
+  for (const Parameter& parameter : definition.parameters) {
+    if (!step.is_tensor(parameter.name) || definition.stretches_freely()) continue;
+    Shape core = Placement::of(step.view(parameter.name), program.tensors).shape;
+    const Shape full = stretched_placement(step.view(parameter.name), program.tensors).shape;
+    const std::optional<int64_t> axis = parameter.axis(definition.group);
+    if (axis && core.size() == full.size()) core[*axis] = full[*axis];
+    require(core == full, "stretching only along the axis of the op's groups", parameter.name);
   }
 }
 

@@ -13,9 +13,10 @@ std::vector<Dimension> dimensions_of(const Step& step, std::span<const Tensor> t
     if (!step.is_tensor(parameter.name)) continue;
     const Shape shape = resolve(step.view(parameter.name), tensors, parameter.name).shape;
     for (int64_t axis = 0; axis < std::ssize(shape); ++axis) {
-      const std::string_view name = parameter.axes[std::min(axis, std::ssize(parameter.axes) - 1)];
-      if (name == "..." && shape[axis] == 1) continue;
-      Dimension& dimension = by_name[{name, name == "..." ? axis - std::ssize(shape) : 0}];
+      const std::string_view name =
+          axis < parameter.least_rank() ? parameter.axes[axis] : kMoreAxes;
+      if (name == kMoreAxes && shape[axis] == 1) continue;
+      Dimension& dimension = by_name[{name, name == kMoreAxes ? axis - std::ssize(shape) : 0}];
       dimension.extent =
           dimension.axes.empty() ? shape[axis] : std::min(dimension.extent, shape[axis]);
       dimension.axes.emplace_back(parameter.name, axis);

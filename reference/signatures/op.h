@@ -1,108 +1,100 @@
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
-#include "reference/programs/case.h"
+#include "reference/signatures/parameter.h"
 
 namespace tilecheck::reference {
 
 class Arithmetic;
+class Element;
 class Operands;
 struct Call;
+struct Policy;
 
-enum class Role : uint8_t {
-  element,   // A tensor with one element for each of the output's, once broadcast.
-  whole,     // A tensor that is read in some other pattern.
-  scalar,    // A constant, or a tensor of one element.
-  output,    // The tensor written.
-  updated,   // The tensor written, which is read too.
-  constant,  //
-  count,     // A constant that is a u64.
-  flag,
-  choice,
-};
-
-struct Parameter {
+/// A fact about a step that a contract's `when` may name, beside the step's parameters.
+struct Condition {
   std::string_view name;
-  Role role;
-  bool optional = false;
-  std::optional<Argument> fallback;
-  std::span<const std::string_view> choices;
-  /// The names of a tensor's first axes, by which operands line up. After them `...` stands for any
-  /// number more, which line up from the last as in broadcasting.
-  std::vector<std::string_view> axes{"..."};
-  bool can_stretch = true;  // False if repeating its elements would change their meaning.
-
-  bool takes_tensor() const { return role <= Role::updated; }
-  bool is_written() const { return role == Role::output || role == Role::updated; }
+  bool (*holds)(const Step&);
 };
 
-Parameter overflow_parameter();
-Parameter tolerance_parameter();
-
-/// The code of an op's output at a row-major index.
-class Element {
- public:
-  template <typename Function>
-  Element(Function function) : function_(Inlined<Function>{std::move(function)}) {}
-
-  Bits operator()(int64_t index) const { return function_(index); }
-
- private:
-  // With the arithmetic inlined, small values never leave registers.
-  template <typename Function>
-  struct Inlined {
-    Function function;
-    [[gnu::flatten]] Bits operator()(int64_t index) const { return function(index); }
-  };
-
-  std::function<Bits(int64_t)> function_;
+/// The function of Berkeley TestFloat that an op computes, and our name for each of its operands.
+struct TestFloatFunction {
+  std::string_view name;
+  std::vector<std::string_view> operands;
 };
 
-/// The meaning of an op. Each is defined in the file of its name under ops/.
+/// All that the suite knows of an op. The files under ops/ define them.
 struct OpDefinition {
   std::string_view name;
   std::vector<Parameter> parameters;
-  /// The operands whose types make up a "combination of types".
+  /// The operands whose types make up a cell, and the combinations that they may have.
   std::vector<std::string_view> typed;
-  /// The policies of docs/contracts.md that can change its results.
-  std::vector<std::string_view> policies;
-  /// Checks the op's own rules that need no data.
-  void (*validate)(const Operands&) = nullptr;
-  /// Checks its run-time rules and prepares its elements. The arguments outlive the result.
+  std::vector<Types> combinations;
+  /// For an op that is not element-wise, an axis along which its work falls into groups: the
+  /// results at one index depend only on the operands at that index.
+  std::string_view group;
+  /// The places and ways in which a kernel may depart from it, in the order that causes list them.
+  std::vector<const Policy*> policies;
+  /// Checks its run-time rules and prepares the elements of the result that the call asks for. The
+  /// arguments outlive what it returns.
   Element (*bind)(const Call&, Arithmetic&) = nullptr;
+
+  /// Checks the rules that need no data, whose ids `rules` lists. Without it, the rules are
+  /// `NAME.type` and `NAME.shape`, and they require what the signature says.
+  void (*validate)(const Operands&) = nullptr;
+  std::vector<std::string> rules;
   /// The operands that `operand.metadata` compares.
   std::vector<std::string_view> share_metadata;
+
+  /// The input whose type the precision `operand` stands for; by default the first parameter.
+  std::string_view operand;
+  std::vector<Condition> conditions;
+  TestFloatFunction testfloat;
+  /// For an op that counts its principal operand's elements: whether these counts miss none.
+  bool (*counts_add_up)(const Call&, const Array&) = nullptr;
+  /// For an op that changes no code, but only its result's format and scale: the encoding that its
+  /// last operand stands for.
+  Encoding (*retag)(Bits) = nullptr;
+
+  bool converts = false;  // Whether the caller chooses the type of its result, from any.
   bool can_trap = false;
   bool can_be_stochastic = false;
   bool moves_bits = false;
   bool has_body = false;
+  /// Whether it is right for operands that are stretched along any axis, not only `group`.
+  bool counts_repeats = false;
+  /// Whether it is monotone in its last element-wise input, within one sign and binade of that.
+  bool is_monotone = false;
 
+  /// The names of the operands that it writes. The registry fills this in.
+  std::vector<std::string_view> results;
+
+  /// Null if it has none of that name.
+  const Parameter* find(std::string_view parameter_name) const;
+  /// Throws InputError.
   const Parameter& parameter(std::string_view parameter_name) const;
+  const Policy* find_policy(std::string_view policy_name) const;
 
-  /// The name of the operand written, or nothing.
-  std::string_view written() const;
+  /// Whether each result depends only on the elements at its own index.
+  bool is_element_wise() const;
+  bool reads_tensors() const;
+  bool counts() const { return counts_add_up != nullptr; }
+  bool sums() const;
+  bool stretches_freely() const { return counts_repeats || is_element_wise(); }
 
   /// The operand whose shape is the size of a call: the output, or the input of a reduction.
   const Parameter& principal() const;
-  int64_t least_rank() const { return std::ssize(principal().axes) - 1; }
+  int64_t least_rank() const { return principal().least_rank(); }
   bool reduces() const { return !principal().is_written(); }
 };
 
-const OpDefinition& definition_of(Op op);
-inline std::string_view name_of(Op op) { return definition_of(op).name; }
 inline bool computes_elements(Op op) { return definition_of(op).bind != nullptr; }
+inline bool is_element_wise(Op op) { return definition_of(op).is_element_wise(); }
 
-std::vector<Op> all_ops();
-
-/// The format and scale that a byte of `set_metadata` stands for.
-Encoding encoding_from_metadata(Bits metadata);
-
-/// Throws InputError.
-Op parse_op(std::string_view name);
+/// In the order of their names.
+const std::vector<Op>& all_ops();
 
 }  // namespace tilecheck::reference

@@ -4,10 +4,11 @@
 #include <filesystem>
 #include <set>
 
-#include "reference/contracts/policy.h"
+#include "reference/contracts/contract.h"
 #include "reference/files/case_file.h"
 #include "reference/files/files.h"
 #include "reference/programs/interpreter.h"
+#include "reference/programs/operands.h"
 #include "reference/signatures/op.h"
 
 namespace tilecheck::reference {
@@ -44,6 +45,11 @@ TEST(Rules, EachHasACaseThatIsRefusedByNameAndARowInTheManual) {
                 testing::ContainsRegex("^" + refused.refused + ": .*required .*, found "));
     raised.insert(refusal.value().rule());
   }
+  // The rules that follow from a signature share their code, which the extending test covers.
+  for (const Op op : all_ops()) {
+    if (definition_of(op).validate != require_signature) continue;
+    raised.insert(definition_of(op).rules.begin(), definition_of(op).rules.end());
+  }
   EXPECT_THAT(raised, testing::UnorderedElementsAreArray(rule_ids()));
 
   // A rule is a name with a dot, in backticks, alone in a table's cell.
@@ -61,11 +67,14 @@ TEST(Manual, NamesEveryOpPolicyAndValue) {
   for (const Op op : all_ops())
     EXPECT_THAT(semantics, testing::HasSubstr("`" + std::string(name_of(op)))) << name_of(op);
   const std::string contracts = read_file(kRoot / "docs/contracts.md");
-  for (const Policy& policy : policies()) {
-    EXPECT_NE(contracts.find("`" + std::string(policy.name) + "`"), std::string::npos)
-        << policy.name;
-    for (const std::string_view value : policy.values)
-      EXPECT_NE(contracts.find("`" + std::string(value) + "`"), std::string::npos) << value;
+  for (const Op op : all_ops()) {
+    for (const Policy* policy : definition_of(op).policies) {
+      EXPECT_THAT(contracts, testing::HasSubstr("`" + std::string(policy->name) + "`"));
+      // A contract's clause may cover several ops, and reads a policy's values once.
+      EXPECT_EQ(policy->values.data(), policy_named(policy->name).values.data()) << policy->name;
+      for (const PolicyValue& value : policy->values)
+        EXPECT_THAT(contracts, testing::HasSubstr("`" + std::string(value.name) + "`"));
+    }
   }
 }
 

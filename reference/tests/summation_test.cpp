@@ -9,20 +9,21 @@
 namespace tilecheck::reference {
 namespace {
 
-const Model kAnyF32Order{.steps = Precision::f32, .sum_order = Model::SumOrder::any};
-const Model kAnyBf16Order{.steps = Precision::bf16, .sum_order = Model::SumOrder::any};
+constexpr const char* kAnyF32Order = "steps=f32 sum_order=any";
+constexpr const char* kAnyBf16Order = "steps=bf16 sum_order=any";
 
 /// Whether the model allows this f32 sum of the terms, repeated until there are `count`.
-bool allows_sum(const Model& model, const std::vector<std::string>& terms, int64_t count,
+bool allows_sum(const char* model, const std::vector<std::string>& terms, int64_t count,
                 const std::string& sum, int64_t ulps = 0) {
   Array x = Array::zeros({Type::f32}, {std::ssize(terms), 1});
   for (int64_t i = 0; i < x.size(); ++i)
     x.set(i, to_float(parse_number(terms[i]), x.encoding).bits);
   const Case program{.tensors = {{.name = "x", .array = x, .stretched = {count, 1}},
                                  {"out", Array::zeros({Type::f32}, {1})}},
-                     .program = {{Op::bias_grad, {{"x", View{0}}, {"out", View{1}}}}}};
+                     .program = {{parse_op("bias_grad"), {{"x", View{0}}, {"out", View{1}}}}}};
   const Call call = first_call(program);
-  return Evaluator(call, model).accepts(0, to_float(parse_number(sum), {Type::f32}).bits, ulps);
+  return Evaluator(call, model_of(call.step.op, model))
+      .accepts(0, to_float(parse_number(sum), {Type::f32}).bits, ulps);
 }
 
 TEST(Sums, ThatAreExactInEveryOrderMustBeExact) {
@@ -53,9 +54,9 @@ TEST(Sums, ThatMayOverflowAreNotLeftWideOpen) {
 }
 
 TEST(Sums, InTurnStallWhereTheAccumulatorDoes) {
-  EXPECT_TRUE(allows_sum({.steps = Precision::bf16}, {"1"}, int64_t{1} << 32, "256"));
-  EXPECT_TRUE(allows_sum({.steps = Precision::bf16}, {"512", "1", "-512"}, 3000001, "512"));
-  EXPECT_TRUE(allows_sum({.steps = Precision::bf16}, {"512", "1", "-512"}, 3000000, "0"));
+  EXPECT_TRUE(allows_sum("steps=bf16", {"1"}, int64_t{1} << 32, "256"));
+  EXPECT_TRUE(allows_sum("steps=bf16", {"512", "1", "-512"}, 3000001, "512"));
+  EXPECT_TRUE(allows_sum("steps=bf16", {"512", "1", "-512"}, 3000000, "0"));
 }
 
 }  // namespace

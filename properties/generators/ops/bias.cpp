@@ -1,4 +1,4 @@
-#include "properties/generators/ops/steps.h"
+#include "properties/generators/op_generator.h"
 #include "properties/generators/sums.h"
 
 namespace tilecheck::properties::steps {
@@ -16,11 +16,11 @@ Step draw_add_bias(const Cell& cell, Builder& b) {
         {[&](int64_t i, double v) { return v + bias_at(i); },
          [&](int64_t i, double r) { return r - bias_at(i); }, true},
         encoding);
-  Step step{Op::add_bias,
+  Step step{cell.op,
             {{"out", b.output("out", encoding, shape)},
              {"x", b.input("x", x)},
              {"bias", b.input("bias", bias)}}};
-  b.choose_overflow(step);
+  b.choose(step, kOverflowName);
   return step;
 }
 
@@ -44,19 +44,16 @@ Array hard_terms(Encoding encoding, const Shape& shape, Builder& b) {
 Step draw_bias_grad(const Cell& cell, Builder& b) {
   const Encoding encoding{cell.types[0]};
   const Shape shape = b.shape(2);
-  const bool countable = b.plan().sized || b.plan().texture == Texture::countable ||
-                         (!b.plan().directed && b.draw().one_in(2));
-  const Array x = countable ? countable_terms(encoding, shape, b.full_shape(), 1, b.draw().bulk())
+  const Array x = b.wants_countable_terms() ? countable_terms(encoding, shape, b.full_shape(), 1, b.draw().bulk())
                             : hard_terms(encoding, shape, b);
-  Step step{Op::bias_grad,
+  Step step{cell.op,
             {{"out", b.output("out", encoding, {shape[1]})}, {"x", b.input("x", x)}}};
-  b.choose_overflow(step);
+  b.choose(step, kOverflowName);
   return step;
 }
 
 }  // namespace
 
-OpGenerator add_bias() { return {repeated(types_where(is_arithmetic), 1), draw_add_bias}; }
-OpGenerator bias_grad() { return {repeated(types_where(is_arithmetic), 1), draw_bias_grad}; }
+Generators generate_bias() { return {{"add_bias", draw_add_bias}, {"bias_grad", draw_bias_grad}}; }
 
 }  // namespace tilecheck::properties::steps

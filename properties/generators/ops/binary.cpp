@@ -1,4 +1,4 @@
-#include "properties/generators/ops/steps.h"
+#include "properties/generators/op_generator.h"
 #include "properties/generators/scalars.h"
 
 namespace tilecheck::properties::steps {
@@ -6,13 +6,13 @@ namespace {
 
 Relation relation_of(Op op, const Array& xs) {
   const auto x = [&xs](int64_t i) { return double_at(xs, xs.shape.empty() ? 0 : i); };
-  if (op == Op::multiply)
+  if (op == "multiply")
     return {[=](int64_t i, double y) { return x(i) * y; },
             [=](int64_t i, double r) { return r / x(i); }};
-  if (op == Op::divide)
+  if (op == "divide")
     return {[=](int64_t i, double y) { return x(i) / y; },
             [=](int64_t i, double r) { return x(i) / r; }};
-  const double sign = op == Op::add ? 1 : -1;
+  const double sign = op == "add" ? 1 : -1;
   return {[=](int64_t i, double y) { return x(i) + sign * y; },
           [=](int64_t i, double r) { return sign * (r - x(i)); }, true};
 }
@@ -22,10 +22,10 @@ Step mixed_multiply(const Cell& cell, Builder& b) {
   const bool scalar_first = cell.types[0] == Type::f32;
   const Real scalar = draw_float_scale(b.draw()).value;
   const Shape shape = b.shape();
-  Step step{Op::multiply, {{"out", b.output("out", half, shape)}}};
+  Step step{cell.op, {{"out", b.output("out", half, shape)}}};
   step.arguments[scalar_first ? "y" : "x"] = b.broadcast_input("half", b.values(half, shape, half));
   step.arguments[scalar_first ? "x" : "y"] = b.scalar_tensor("scalar", Type::f32, scalar);
-  b.choose_overflow(step);
+  b.choose(step, kOverflowName);
   b.choose_tolerance(step, scalar);
   return step;
 }
@@ -42,19 +42,17 @@ Step draw_binary(const Cell& cell, Builder& b) {
             {{"out", b.output("out", encoding, shape)},
              {"x", b.broadcast_input("x", x)},
              {"y", b.broadcast_input("y", y)}}};
-  b.choose_overflow(step);
+  b.choose(step, kOverflowName);
   return step;
 }
 
 }  // namespace
 
-OpGenerator add() { return {repeated(types_where(is_number), 2), draw_binary}; }
-OpGenerator subtract() { return {repeated(types_where(is_number), 2), draw_binary}; }
-OpGenerator multiply() {
-  return {
-      joined(repeated(types_where(is_number), 2), {{Type::f16, Type::f32}, {Type::f32, Type::f16}}),
-      draw_binary};
+Generators generate_binary() {
+  return {{"add", draw_binary},
+          {"subtract", draw_binary},
+          {"multiply", draw_binary},
+          {"divide", draw_binary}};
 }
-OpGenerator divide() { return {repeated(types_where(is_arithmetic), 2), draw_binary}; }
 
 }  // namespace tilecheck::properties::steps

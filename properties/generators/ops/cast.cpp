@@ -1,5 +1,5 @@
 // The ops that convert or test one value: cast, fill and check_accuracy.
-#include "properties/generators/ops/steps.h"
+#include "properties/generators/op_generator.h"
 
 namespace tilecheck::properties::steps {
 namespace {
@@ -8,9 +8,9 @@ Step draw_cast(const Cell& cell, Builder& b) {
   const Encoding from = b.encoding(cell.types[0]);
   const Encoding to = b.encoding(cell.types[1]);
   const Shape shape = b.shape();
-  Step step{Op::cast,
+  Step step{cell.op,
             {{"out", b.output("out", to, shape)}, {"x", b.input("x", b.values(from, shape, to))}}};
-  b.choose_overflow(step);
+  b.choose(step, kOverflowName);
   return step;
 }
 
@@ -23,12 +23,12 @@ Step draw_fill(const Cell& cell, Builder& b) {
   Real value = decode(ValueSource(from, to).hard(b.draw().bulk()), from);
   if (is_float(to.type)) value = nearest(value, Type::f64);
   const Shape shape = b.shape();
-  Step step{Op::fill, {{"out", b.output("out", to, shape)}, {"value", Constant::of(value)}}};
-  b.choose_overflow(step);
+  Step step{cell.op, {{"out", b.output("out", to, shape)}, {"value", Constant::of(value)}}};
+  b.choose(step, kOverflowName);
   return step;
 }
 
-Step draw_check_accuracy(const Cell& /*cell*/, Builder& b) {
+Step draw_check_accuracy(const Cell& cell, Builder& b) {
   const Shape shape = b.shape();
   Array x = b.values({Type::f32}, shape, {Type::f16});
   Prng& prng = b.draw().bulk();
@@ -36,16 +36,30 @@ Step draw_check_accuracy(const Cell& /*cell*/, Builder& b) {
     const Bits on_an_f16 = x.get(i) & ~Bits{0x1fff};
     x.set(i, (on_an_f16 + prng.below(41) - 20) & format_of(Type::f32).mask());
   }
-  Step step{Op::check_accuracy,
+  Step step{cell.op,
             {{"out", b.output("out", {Type::boolean}, shape)}, {"x", b.input("x", x)}}};
   b.choose_tolerance(step, x.size() > 0 ? x.value(0) : Real());
   return step;
 }
 
+int interest_of_cast(const Cell& cell) {
+  const Type from = cell.types[0];
+  const Type to = cell.types[1];
+  const bool narrows = is_arithmetic(to) ? from == Type::f64 || is_arithmetic(from)
+                                         : is_scalable(to) && from == Type::f32;
+  if (narrows && from != to) return 10;
+  const bool touches_arithmetic = is_arithmetic(from) || is_arithmetic(to);
+  const auto is_for_models = [](Type t) { return is_arithmetic(t) || is_scalable(t); };
+  if (touches_arithmetic && is_for_models(from) && is_for_models(to)) return 4;
+  return touches_arithmetic || from == Type::f64 ? 2 : 1;
+}
+
 }  // namespace
 
-OpGenerator cast() { return {pairs(types_where(), types_where()), draw_cast}; }
-OpGenerator fill() { return {repeated(types_where(), 1), draw_fill}; }
-OpGenerator check_accuracy() { return {{{Type::f32, Type::boolean}}, draw_check_accuracy}; }
+Generators generate_cast() {
+  return {{"cast", draw_cast, interest_of_cast},
+          {"fill", draw_fill},
+          {"check_accuracy", draw_check_accuracy, [](const Cell& /*cell*/) { return 8; }}};
+}
 
 }  // namespace tilecheck::properties::steps

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "properties/generators/ops/steps.h"
+#include "properties/generators/op_generator.h"
 #include "properties/generators/views.h"
 
 namespace tilecheck::properties::steps {
@@ -69,8 +69,8 @@ Array draw_counts_so_far(Builder& b, Type type, int64_t bins, int64_t elements) 
 Step draw_histogram(const Cell& cell, Builder& b) {
   Draw& draw = b.draw();
   const Encoding encoding = b.encoding(cell.types[0]);
-  const bool absolute = b.uses(Feature::absolute);
-  const bool accumulate = b.uses(Feature::accumulate);
+  const bool absolute = b.uses("absolute");
+  const bool accumulate = b.uses("accumulate");
   int64_t level_count = b.plan().directed ? draw.between(2, 6) : draw_level_count(draw);
   if (const auto& axes = b.plan().support.limits.axes; axes.contains("levels"))
     level_count = axes.at("levels").fitted(level_count);
@@ -81,7 +81,7 @@ Step draw_histogram(const Cell& cell, Builder& b) {
   const int64_t elements = element_count(b.full_shape(), limits::kStretchedElements);
 
   const int64_t bins = levels.size() + 1;
-  Step step{Op::histogram};
+  Step step{cell.op};
   step.arguments["out"] =
       accumulate ? b.output("out", draw_counts_so_far(b, cell.types[1], bins, elements))
                  : b.output("out", {cell.types[1]}, {bins});
@@ -99,10 +99,9 @@ Step draw_histogram(const Cell& cell, Builder& b) {
 
 }  // namespace
 
-OpGenerator histogram() {
-  return {pairs(types_where([](Type t) { return is_float(t) && t != Type::f64; }),
-                {Type::u32, Type::u64, Type::f32}),
-          draw_histogram};
+Generators generate_histogram() {
+  return {{"histogram", draw_histogram,
+           [](const Cell& cell) { return is_arithmetic(cell.types[0]) ? 10 : 3; }}};
 }
 
 }  // namespace tilecheck::properties::steps

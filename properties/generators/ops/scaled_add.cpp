@@ -1,7 +1,8 @@
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
-#include "properties/generators/ops/steps.h"
+#include "properties/generators/op_generator.h"
 #include "properties/generators/scalars.h"
 #include "reference/numbers/number_text.h"
 
@@ -16,12 +17,12 @@ struct Form {
 std::vector<Form> forms_of(const Builder& b) {
   std::vector<Form> forms;
   const auto add_if = [&](bool taken, const char* name) {
-    if (taken && !b.needs(Feature::a)) forms.push_back({name, false});
-    if (taken && b.has(Feature::a)) forms.push_back({name, true});
+    if (taken && !b.needs("a")) forms.push_back({name, false});
+    if (taken && b.has("a")) forms.push_back({name, true});
   };
-  add_if(!b.needs(Feature::subtract) && !b.needs(Feature::x_minus_ax_plus_by), "add");
-  add_if(b.has(Feature::subtract), "subtract");
-  if (b.has(Feature::x_minus_ax_plus_by)) forms.push_back({"x_minus_ax_plus_by", true});
+  add_if(!b.needs("subtract") && !b.needs("x_minus_ax_plus_by"), "add");
+  add_if(b.has("subtract"), "subtract");
+  if (b.has("x_minus_ax_plus_by")) forms.push_back({"x_minus_ax_plus_by", true});
   if (b.plan().sample) return {forms.back()};
   return forms;
 }
@@ -55,9 +56,9 @@ Step draw_scaled_add(const Cell& cell, Builder& b) {
   const Encoding x_encoding{cell.types[0]};
   const Encoding y_encoding = b.encoding(cell.types[1]);
   const Form form = b.cycle(forms_of(b));
-  const bool tensors = b.uses(Feature::tensor_scalar);
+  const bool tensors = b.uses(kTensorScalar);
   // Selection needs both scales to pass, which independent draws seldom do.
-  const bool selectable = b.has(Feature::tolerance) && draw.one_in(4);
+  const bool selectable = b.has(kToleranceName) && draw.one_in(4);
   const auto draw_scale = [&] {
     if (is_integer(x_encoding.type)) return draw_integer_scale(draw);
     return selectable ? draw_scale_near_f16(draw) : draw_float_scale(draw);
@@ -91,29 +92,34 @@ Step draw_scaled_add(const Cell& cell, Builder& b) {
     }
   }
 
-  Step step{Op::scaled_add, {{"x", b.output("x", x)}, {"b", b_scale}}};
+  Step step{cell.op, {{"x", b.output("x", x)}, {"b", b_scale}}};
   if (form.has_a) step.arguments["a"] = a;
   if (form.name != "add") step.arguments["form"] = form.name;
   const size_t which = !tensors                          ? 0
                        : !form.has_a                     ? 1
-                       : b.needs(Feature::tensor_scalar) ? 3
+                       : b.needs(kTensorScalar) ? 3
                                                          : draw.pick({1, 2, 3, 3});
   if ((which & 1) != 0)
     step.arguments["b"] = b.scalar_tensor("b", draw_scale_type(b, x_encoding.type), b_scale.value);
   if ((which & 2) != 0)
     step.arguments["a"] = b.scalar_tensor("a", draw_scale_type(b, x_encoding.type), a.value);
   step.arguments["y"] = b.input("y", y);
-  b.choose_overflow(step);
+  b.choose(step, kOverflowName);
   b.choose_tolerance(step, form.has_a && draw.one_in(2) ? a.value : b_scale.value);
   return step;
 }
 
+// It has more forms than any other op, and each needs its visits.
+int interest_of_scaled_add(const Cell& cell) {
+  const bool one_type = cell.types[0] == cell.types[1];
+  if (std::ranges::all_of(cell.types, is_arithmetic)) return one_type ? 40 : 12;
+  return one_type ? 6 : usual_interest(cell);
+}
+
 }  // namespace
 
-OpGenerator scaled_add() {
-  return {joined(pairs(types_where(is_arithmetic), types_where()),
-                 pairs(types_where(is_integer), types_where([](Type t) { return !is_float(t); }))),
-          draw_scaled_add};
+Generators generate_scaled_add() {
+  return {{"scaled_add", draw_scaled_add, interest_of_scaled_add}};
 }
 
 }  // namespace tilecheck::properties::steps

@@ -1,5 +1,5 @@
-// The ops whose result is one of their inputs: clamp, select and copy.
-#include "properties/generators/ops/steps.h"
+// The ops whose result is one of their inputs: clamp and select.
+#include "properties/generators/op_generator.h"
 
 namespace tilecheck::properties::steps {
 namespace {
@@ -26,7 +26,7 @@ Step draw_clamp(const Cell& cell, Builder& b) {
     const Bits bound = (prng.below(2) == 0 ? lo : hi).get(scalar_bounds ? 0 : i);
     x.set(i, (bound + changes[prng.below(4)]) & encoding.format().mask());
   }
-  return {Op::clamp,
+  return {cell.op,
           {{"out", b.output("out", encoding, shape)},
            {"x", b.broadcast_input("x", x)},
            {"lo", b.broadcast_input("lo", lo)},
@@ -39,7 +39,7 @@ Step draw_select(const Cell& cell, Builder& b) {
   const int form =
       b.cycle(std::vector{0, 0, 1, 2});  // All tensors, scalar values, a scalar condition.
   const Shape value_shape = form == 1 ? Shape{} : shape;
-  return {Op::select,
+  return {cell.op,
           {{"out", b.output("out", encoding, shape)},
            {"x", b.broadcast_input("x", b.values(encoding, value_shape, encoding))},
            {"y", b.broadcast_input("y", b.values(encoding, value_shape, encoding))},
@@ -48,18 +48,8 @@ Step draw_select(const Cell& cell, Builder& b) {
                                                  b.draw().bulk()))}}};
 }
 
-Step draw_copy(const Cell& cell, Builder& b) {
-  const Encoding encoding = b.encoding(cell.types[0]);
-  const Shape shape = b.shape();
-  return {Op::copy,
-          {{"out", b.output("out", encoding, shape)},
-           {"x", b.broadcast_input("x", b.values(encoding, shape, encoding))}}};
-}
-
 }  // namespace
 
-OpGenerator clamp() { return {repeated(types_where(is_number), 1), draw_clamp}; }
-OpGenerator select() { return {repeated(types_where(), 1), draw_select}; }
-OpGenerator copy() { return {repeated(types_where(), 1), draw_copy}; }
+Generators generate_select() { return {{"clamp", draw_clamp}, {"select", draw_select}}; }
 
 }  // namespace tilecheck::properties::steps

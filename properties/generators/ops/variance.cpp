@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "properties/generators/ops/steps.h"
+#include "properties/generators/op_generator.h"
 #include "properties/generators/scalars.h"
 #include "reference/numbers/number_text.h"
 
@@ -10,12 +10,12 @@ namespace {
 Step draw_variance(const Cell& cell, Builder& b) {
   const Encoding from{cell.types[0]};
   const Encoding to{cell.types[1]};
-  const bool tensor = b.uses(Feature::tensor_scalar);
+  const bool tensor = b.uses(kTensorScalar);
   const Constant epsilon = draw_epsilon(b.draw());
   const double e = to_double(nearest(epsilon.value, Type::f32));
   const auto root = [e](int64_t /*i*/, double v) { return 1 / std::sqrt(v + e); };
   const auto square = [e](int64_t /*i*/, double s) { return 1 / (s * s) - e; };
-  const bool to_root = cell.op == Op::variance_to_inv_std_dev;
+  const bool to_root = cell.op == "variance_to_inv_std_dev";
 
   const Shape shape = b.shape();
   Array x = b.values(from, shape, to);
@@ -40,17 +40,14 @@ Step draw_variance(const Cell& cell, Builder& b) {
     const bool fits = !b.plan().sample && nearest(epsilon.value, type).is_finite();
     step.arguments["epsilon"] = b.scalar_tensor("epsilon", fits ? type : Type::f32, epsilon.value);
   }
-  b.choose_overflow(step);
+  b.choose(step, kOverflowName);
   return step;
 }
 
 }  // namespace
 
-OpGenerator variance_to_inv_std_dev() {
-  return {pairs(types_where(is_arithmetic), types_where(is_arithmetic)), draw_variance};
-}
-OpGenerator inv_std_dev_to_variance() {
-  return {pairs(types_where(is_arithmetic), types_where(is_arithmetic)), draw_variance};
+Generators generate_variance() {
+  return {{"variance_to_inv_std_dev", draw_variance}, {"inv_std_dev_to_variance", draw_variance}};
 }
 
 }  // namespace tilecheck::properties::steps
