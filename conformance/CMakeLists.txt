@@ -23,13 +23,17 @@ add_library(tilecheck::gtest ALIAS tilecheck_gtest)
 set_target_properties(tilecheck_gtest PROPERTIES EXPORT_NAME gtest)
 target_link_libraries(tilecheck_gtest INTERFACE tilecheck::conformance rapidcheck)
 
-add_executable(tilecheck commands/cli.cpp)
+add_library(tilecheck_main OBJECT commands/cli.cpp)
+tilecheck_configure(tilecheck_main)
+# Only flags are parsed here, and CLI11 takes three times as long to compile with optimisation.
+target_compile_options(tilecheck_main PRIVATE -O0)
+target_link_libraries(tilecheck_main PUBLIC tilecheck::conformance CLI11::CLI11)
+
+add_executable(tilecheck)
 add_executable(tilecheck::tilecheck ALIAS tilecheck)
 tilecheck_configure(tilecheck)
 add_dependencies(tilecheck tilecheck-host)
-# Only flags are parsed here, and CLI11 takes three times as long to compile with optimisation.
-target_compile_options(tilecheck PRIVATE -O0)
-target_link_libraries(tilecheck PRIVATE tilecheck::conformance CLI11::CLI11)
+target_link_libraries(tilecheck PRIVATE tilecheck_main)
 set_target_properties(tilecheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_definitions(tilecheck_conformance PUBLIC TILECHECK_VERSION="${PROJECT_VERSION}")
 

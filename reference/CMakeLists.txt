@@ -11,6 +11,8 @@ file(GLOB op_files CONFIGURE_DEPENDS ops/*.cpp)
 tilecheck_collect_ops(every_op.cpp ${op_files})
 tilecheck_add_library(reference ${sources} ${CMAKE_CURRENT_BINARY_DIR}/every_op.cpp)
 tilecheck_unify(tilecheck_reference)
+# On its own, so that a test can link another list of ops in its place.
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/every_op.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON UNITY_GROUP "")
 
 # Users include each header by its name alone, as <reference/NAME.h>, whichever folder holds it.
 file(GLOB headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.h)

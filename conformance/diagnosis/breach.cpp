@@ -29,28 +29,29 @@ std::optional<Model> changed_to_give(const Observation& seen, const std::vector<
   return std::nullopt;
 }
 
-/// How the nearest allowed model must change to give one wrong result.
-std::vector<std::string> least_change(const Observation& seen, int64_t index, const Terms& terms,
-                                      const Cell& cell) {
+/// How the nearest allowed model must change to give one wrong result: the two models.
+std::optional<std::pair<Model, Model>> least_change(const Observation& seen, int64_t index,
+                                                    const Terms& terms) {
   for (int changes = 1; changes <= kMostChanges; ++changes) {
     for (const Model& found : terms.excused) {
       for (const Model& allowed : terms.models) {
         if (const auto model = changed_to_give(seen, {index}, allowed, found, 0, changes))
-          return departures_of(*model, cell, allowed);
+          return std::pair(allowed, *model);
       }
     }
   }
-  return {};
+  return std::nullopt;
 }
 
 }  // namespace
 
-std::string breach_of(const Diagnosis& diagnosis, const Contract& contract,
-                      const std::vector<Observation>& wrong) {
-  if (contract.is_exact()) return "";
+std::optional<Breach> breach_of(const Diagnosis& diagnosis, const Contract& contract,
+                                const std::vector<Observation>& wrong) {
+  if (contract.is_exact()) return std::nullopt;
   Contract with_findings = contract;
-  with_findings.excuses = diagnosis.clauses(true);
+  with_findings.excuses = diagnosis.excuses();
   std::set<std::string> phrases;
+  Departures departures;
   bool allows_something = false;
   for (const Observation& seen : wrong) {
     const Terms allowed = contract.terms_for(seen.call);
@@ -60,12 +61,16 @@ std::string breach_of(const Diagnosis& diagnosis, const Contract& contract,
     if (indices.empty()) continue;
     for (const int64_t index : {indices.front(), indices.back()}) {
       if (!rejected(seen, terms, {index}).empty()) continue;
-      const std::vector<std::string> own = least_change(seen, index, terms, diagnosis.cell);
-      if (own.empty()) return "";
-      phrases.insert(own.begin(), own.end());
+      const auto change = least_change(seen, index, terms);
+      if (!change) return std::nullopt;
+      const auto& [from, to] = *change;
+      for (std::string& phrase : departures_of(to, diagnosis.cell, from))
+        phrases.insert(std::move(phrase));
+      departures.merge(named_departures(to, diagnosis.cell, from));
     }
   }
-  return allows_something ? fmt::format("{}", fmt::join(phrases, "; ")) : "";
+  if (!allows_something) return std::nullopt;
+  return Breach{fmt::format("{}", fmt::join(phrases, "; ")), std::move(departures)};
 }
 
 }  // namespace tilecheck::conformance

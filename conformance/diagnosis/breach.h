@@ -4,9 +4,14 @@
 
 namespace tilecheck::conformance {
 
-/// Of all that a diagnosis found, the part that takes the wrong results outside the contract, as a
-/// cause. Empty if the contract allows no departure there, or if no small part does.
-std::string breach_of(const Diagnosis& diagnosis, const Contract& contract,
-                      const std::vector<Observation>& wrong);
+struct Breach {
+  std::string sentence;
+  Departures departures;
+};
+
+/// Under a contract that allows some departures: those of a diagnosis that the wrong results need
+/// beyond them, which may be none. Nothing if the whole diagnosis is to be named.
+std::optional<Breach> breach_of(const Diagnosis& diagnosis, const Contract& contract,
+                                const std::vector<Observation>& wrong);
 
 }  // namespace tilecheck::conformance

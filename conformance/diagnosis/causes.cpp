@@ -12,6 +12,7 @@
 #include "conformance/system/console.h"
 #include "properties/campaign/jobs.h"
 #include "properties/laws/compare.h"
+#include "reference/signatures/axes.h"
 
 namespace tilecheck::conformance {
 namespace {
@@ -20,6 +21,10 @@ constexpr size_t kPlottedErrors = 96;
 constexpr int kMostRounds = 3;
 // A fault that has never spoilt nearly this many results of one case is a local one.
 constexpr int64_t kFewWrong = 64;
+// A crash that needs this many elements is taken to be a matter of size.
+constexpr int64_t kTellingSize = 64;
+// Beyond this, a count of ULPs says no more than that the result is far off.
+constexpr double kMostUlpsShown = 1e6;
 
 std::vector<ErrorPoint> errors_in(const SortFindings& found) {
   std::vector<ErrorPoint> errors;
@@ -48,6 +53,17 @@ Footprint footprint_of(const SortFindings& found) {
   footprint.sizes = sizes.size() > kListedSizes ? Sizes::range(*sizes.begin(), Sizes::kUnbounded)
                                                 : Sizes::of({sizes.begin(), sizes.end()});
   return footprint;
+}
+
+/// The sizes that a crash or the like needs, where it needs any. Few cases show little, so this is
+/// either the one size that they all had, or half the least and upwards.
+std::optional<Footprint> sizes_needed(const SortFindings& found) {
+  const std::optional<int64_t> least = size_if_single(found.kept.value().failing.program);
+  if (!least) return std::nullopt;
+  if (found.sizes == std::set{*least}) return Footprint{.sizes = Sizes::of({*least})};
+  if (*least < kTellingSize || found.sizes.empty()) return std::nullopt;
+  return Footprint{.sizes =
+                       Sizes::range(std::min(*least, *found.sizes.begin()) / 2, Sizes::kUnbounded)};
 }
 
 Diagnosed with_cause(const SortFindings& found, std::string_view cause, std::string evidence) {
@@ -89,7 +105,7 @@ class Inquest {
         if (sort.about_values) {
           open_inquiry(cell, found);
         } else {
-          add_structural(found);
+          add_structural(sort, found);
         }
       }
     }
@@ -108,10 +124,16 @@ class Inquest {
   }
 
  private:
-  void add_structural(const SortFindings& found) {
+  void add_structural(const Sort& sort, const SortFindings& found) {
     Diagnosed& added = causes_.emplace_back(undiagnosed(found.kept.value()));
     added.failure.also = found.headlines;
     added.failure.also.erase(added.failure.cause);
+    added.failure.footprint = sizes_needed(found);
+    // Each of these cases lay within an entry, which what they have in common may not.
+    const Failing& kept = found.kept.value().failing;
+    const KnownFailure* entry =
+        entry_for(scrutiny_.known, as_found(kept.verdict.finding(), kept.program));
+    if (!sort.known.empty() && entry != nullptr) added.failure.footprint = entry->footprint;
   }
 
   void open_inquiry(const Cell& cell, SortFindings& found) {
@@ -141,8 +163,7 @@ class Inquest {
           std::ranges::move(known_results(rest), std::back_inserter(inquiry.known));
       }
       Diagnosis diagnosis = diagnose(backend, inquiry.cell, inquiry.support, inquiry.known);
-      if (first ||
-          (diagnosis.explained && diagnosis.clauses(true) != inquiry.diagnosis.clauses(true))) {
+      if (first || (diagnosis.explained && diagnosis.excuses() != inquiry.diagnosis.excuses())) {
         inquiry.diagnosis = std::move(diagnosis);
       } else {
         open[i] = nullptr;
@@ -163,14 +184,32 @@ class Inquest {
   }
 
   std::string known_cause(const Finding& finding, const Failing& failing) const {
-    if (!finding.is_about_values())
-      return is_known(scrutiny_.known, finding.cell, finding.headline()) ? finding.headline() : "";
+    const auto if_known = [&](const KnownFailure& found) {
+      return entry_for(scrutiny_.known, found) != nullptr ? found.cause : "";
+    };
+    if (!finding.is_about_values()) return if_known(as_found(finding, failing.program));
     if (!failing.verdict.observation || failing.program.program.size() != 1) return "";
     const Footprint own{failing.verdict.symptoms.names(),
                         Sizes::of({size_of_case(failing.program)}),
                         finding.mismatch.value_or(Mismatch{}).wrong};
-    return std::string(is_known(scrutiny_.known, finding.cell, kUnexplained, own) ? kUnexplained
-                                                                                  : "");
+    return if_known({finding.cell, std::string(kUnexplained), own});
+  }
+
+  /// A case that passes only because it gives other results this time has not been explained.
+  static TrialMaker expecting(size_t digest, TrialMaker again) {
+    return [digest, again = std::move(again)] {
+      const Trial first = again();
+      Trial trial = first;
+      trial.shortcut = [digest, first](Backend& backend, const Contract& contract) {
+        Verdict verdict = first.check(backend, contract);
+        if (!verdict.failed() && digest_of_results(verdict).value_or(digest) != digest) {
+          verdict.fail({Law::completes, cell_of(first.program),
+                        "gives wrong results that change when the case is run again"});
+        }
+        return verdict;
+      };
+      return trial;
+    };
   }
 
   void judge_again(const std::vector<Inquiry*>& open) {
@@ -178,8 +217,16 @@ class Inquest {
     std::vector<std::pair<int64_t, TrialMaker>> trials;
     for (const Inquiry* inquiry : open) {
       if (!is_worth_judging_again(*inquiry)) continue;
-      std::ranges::move(inquiry->diagnosis.clauses(true), std::back_inserter(lenient.excuses));
-      trials.insert(trials.end(), inquiry->found->trials.begin(), inquiry->found->trials.end());
+      std::ranges::move(inquiry->diagnosis.excuses(), std::back_inserter(lenient.excuses));
+      // Which of several paths a result takes may depend on where the kernel's own buffers lie.
+      const bool has_one_path = std::ranges::all_of(
+          inquiry->diagnosis.accounts, [](const Account& one) { return one.other_paths.empty(); });
+      const std::map<int64_t, size_t>& digests = inquiry->found->digests;
+      for (const auto& [order, again] : inquiry->found->trials) {
+        const bool repeats =
+            has_one_path && !inquiry->diagnosis.is_exact() && digests.contains(order);
+        trials.emplace_back(order, repeats ? expecting(digests.at(order), again) : again);
+      }
     }
     Campaign again(testbed_.backends(), lenient,
                    {is_interrupted, std::bind_front(&Inquest::known_cause, this), {}, true});
@@ -202,7 +249,7 @@ class Inquest {
     SortFindings& found = *inquiry.found;
     if (!inquiry.leaves_wrong_values()) return true;
     Contract lenient = scrutiny_.contract;
-    lenient.excuses = inquiry.diagnosis.clauses(true);
+    lenient.excuses = inquiry.diagnosis.excuses();
     Backend& backend = *testbed_.backends().front();
     const auto wrong_values = [](Verdict verdict) {
       std::erase_if(verdict.findings, [](const Finding& f) { return !f.is_about_values(); });
@@ -235,9 +282,14 @@ class Inquest {
       return;
     }
     const std::string in_full = diagnosis.sentence();
-    const std::string breach = breach_of(diagnosis, scrutiny_.contract, inquiry.known);
-    const std::string name = breach.empty() ? in_full : breach;
     const bool is_left = inquiry.leaves_wrong_values();
+    std::optional<Breach> breach = breach_of(diagnosis, scrutiny_.contract, inquiry.known);
+    // A model that gives none of the sampled wrong results may still have cleared other cases.
+    const bool clears_some = std::ranges::any_of(
+        found.trials, [&](const auto& trial) { return inquiry.clears(trial.first); });
+    if (breach && breach->sentence.empty() && clears_some) breach.reset();
+    const std::string name = breach ? breach->sentence : in_full;
+    const Departures departures = breach ? breach->departures : diagnosis.departures();
     // Results that were wrong once and right the second time are not explained by that.
     const bool is_named =
         !name.empty() && (diagnosis.explained || is_left) && keep_an_explained_case(inquiry);
@@ -247,7 +299,12 @@ class Inquest {
                      testbed_.description().interactive
                          ? fmt::format("Confirmed on {} fresh results.", diagnosis.fresh_results)
                          : "Fits the recorded results; not confirmed on fresh inputs."));
-      if (name != in_full) causes_.back().failure.full_cause = in_full;
+      FailureRecord& failure = causes_.back().failure;
+      failure.departures = departures;
+      if (name != in_full) {
+        failure.full_cause = in_full;
+        failure.full_departures = diagnosis.departures();
+      }
     }
     const auto add_unexplained = [&](const SortFindings& rest, bool known) {
       const bool is_unexpected = diagnosis.explained && name.empty() && !is_left;
@@ -261,17 +318,19 @@ class Inquest {
       // Each of these cases lay within some entry, which their widened footprint may not.
       for (const KnownFailure& entry : scrutiny_.known) {
         FailureRecord& failure = causes_.back().failure;
-        if (known && entry.cell == inquiry.cell && entry.footprint &&
-            !is_known(scrutiny_.known, inquiry.cell, kUnexplained, failure.footprint))
+        if (known && entry.cell == inquiry.cell && entry.footprint && entry.cause == kUnexplained &&
+            entry_for(scrutiny_.known, {inquiry.cell, failure.cause, failure.footprint}) == nullptr)
           failure.footprint = entry.footprint;
       }
-      if (!is_named && !name.empty()) causes_.back().failure.also = {name};
+      if (is_named || name.empty()) return;
+      causes_.back().failure.also = {name};
+      causes_.back().failure.departures = departures;
     };
     for (const auto& [sort, rest] : inquiry.left) {
       if (sort.about_values) {
         add_unexplained(rest, !sort.known.empty());
       } else if (!campaign_.results().at(inquiry.cell).failures.contains(sort)) {
-        add_structural(rest);
+        add_structural(sort, rest);
       }
     }
     if (!is_named && !is_left) add_unexplained(found, false);
@@ -321,9 +380,12 @@ std::string error_summary(const SortFindings& found) {
     const bool special = std::ranges::any_of(
         errors, [](const ErrorPoint& error) { return !std::isfinite(error.ulps); });
     text = largest == 0 && !special ? "Errors are in the sign of zero"
-           : largest < 0            ? "Errors involve NaN or infinity"
-                                    : fmt::format("Errors reach {:.3g} ULPs{}", largest,
-                                       special ? ", or involve NaN or infinity" : "");
+           : largest < 0
+               ? "Errors involve NaN or infinity"
+               : fmt::format("Errors {}{}",
+                             largest > kMostUlpsShown ? "exceed a million ULPs"
+                                                      : fmt::format("reach {:.3g} ULPs", largest),
+                             special ? ", or involve NaN or infinity" : "");
     const int64_t edge = std::min(from_start, from_end);
     text += 4 * edge > longest
                 ? ", at any position. "
@@ -333,11 +395,13 @@ std::string error_summary(const SortFindings& found) {
   if (found.kept && found.kept->failing.verdict.observation) {
     const Case& program = found.kept->failing.program;
     const Observation& seen = *found.kept->failing.verdict.observation;
-    text += fmt::format("The smallest case found is {}, with output shape {}.",
+    const Parameter& principal = definition_of(seen.call.step.op).principal();
+    const bool misaligned = std::ranges::any_of(program.tensors, &Tensor::misalignment);
+    text += fmt::format("The smallest case found is {}{}, with {} shape {}.",
                         kLayoutNames[static_cast<size_t>(layout_of(seen.call.step, program))],
-                        shape_text(seen.call.stretched.empty()
-                                       ? seen.actual.shape
-                                       : program.tensors[seen.call.written().tensor].full_shape()));
+                        misaligned ? " and misaligned" : "",
+                        principal.is_written() ? "output" : "input",
+                        shape_text(principal_shape(seen.call.step, program)));
   }
   return text;
 }

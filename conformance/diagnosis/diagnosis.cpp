@@ -28,6 +28,14 @@ Phrases phrases_of(const Account& account, const Cell& cell) {
   return phrases;
 }
 
+Clause clause_for(const Account& account, const Cell& cell) {
+  Clause clause{phrases_text(phrases_of(account, cell), "; "), {cell.op}, conditions_of(cell)};
+  for (const auto& [key, value] : account.when) clause.when[key] = {value};
+  for (const Model& model : account.models()) clause.allow.push_back(choices_of(model, cell.op));
+  if (clause.allow.size() > 1 || account.model.is_loose()) clause.layout_independent = false;
+  return clause;
+}
+
 std::string condition_text(const std::string& key, const std::set<std::string>& values) {
   const std::string either = fmt::format("{}", fmt::join(values, " or "));
   if (either == "absent" || either == "false") return "without " + key;
@@ -97,15 +105,41 @@ std::string Diagnosis::sentence() const {
   return phrases_text(parts, "; ");
 }
 
-std::vector<Clause> Diagnosis::clauses(bool exact_too) const {
+Departures Diagnosis::departures() const {
+  Departures all;
+  for (const Account& account : accounts) {
+    NamedDeparture context;
+    for (const auto& [key, value] : account.when) context.when[key] = {value};
+    all.merge(named_departures(account.model, cell, {}, context));
+    for (const auto& [where, model] : account.other_paths) {
+      context.place = where.words();
+      all.merge(model ? named_departures(*model, cell, account.model, context)
+                      : Departures{context});
+    }
+  }
+  return all;
+}
+
+std::vector<Clause> Diagnosis::clauses() const {
   std::vector<Clause> result;
   for (const Account& account : accounts) {
-    if (account.is_exact() && !exact_too) continue;
-    Clause& clause = result.emplace_back(
-        Clause{phrases_text(phrases_of(account, cell), "; "), {cell.op}, conditions_of(cell)});
-    for (const auto& [key, value] : account.when) clause.when[key] = {value};
-    for (const Model& model : account.models()) clause.allow.push_back(choices_of(model, cell.op));
-    if (clause.allow.size() > 1 || account.model.is_loose()) clause.layout_independent = false;
+    if (!account.is_exact()) result.push_back(clause_for(account, cell));
+  }
+  return result;
+}
+
+std::vector<Clause> Diagnosis::excuses() const {
+  std::vector<Clause> result;
+  for (const Account& account : accounts) {
+    Clause body = clause_for(account, cell);
+    body.allow.resize(1);
+    result.push_back(body);
+    for (const auto& [where, model] : account.other_paths) {
+      if (!model) continue;
+      Clause& path = result.emplace_back(body);
+      path.allow = {choices_of(*model, cell.op)};
+      path.tail = Tail{where.width, where.last};
+    }
   }
   return result;
 }

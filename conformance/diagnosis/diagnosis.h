@@ -35,9 +35,11 @@ struct Diagnosis {
 
   bool is_exact() const;
   std::string sentence() const;
-  /// A contract's clauses that allow just the accounts.
-  /// Exact accounts need none, unless they are to be set against another contract.
-  std::vector<Clause> clauses(bool exact_too = false) const;
+  Departures departures() const;
+  /// A contract's clauses that allow just the accounts. Exact accounts need none.
+  std::vector<Clause> clauses() const;
+  /// The accounts as `Contract::excuses`, in which another path's model holds only on that path.
+  std::vector<Clause> excuses() const;
 };
 
 /// The `when` of a clause that matches just this cell's types.

@@ -29,6 +29,13 @@ std::optional<Observation> observe_as(Backend& backend, const Call& call, const 
 
 }  // namespace
 
+std::string SecondPath::words() const {
+  if (broadcast) return "broadcast";
+  if (width == 0 && last == 0) return "strided";
+  return fmt::format("{}={}{}", width != 0 ? "tail" : "last", width != 0 ? width : last,
+                     strided ? " strided" : "");
+}
+
 std::string SecondPath::around(const std::string& clause) const {
   if (broadcast) return "in some elements of a call whose y is broadcast, " + clause;
   if (width == 0 && last == 0) return "in strided views " + clause;

@@ -14,6 +14,8 @@ struct SecondPath {
   bool strided = false;    // Throughout strided views.
   bool broadcast = false;  // In some elements, in no set pattern, where y is broadcast.
 
+  /// As `NamedDeparture::place` has it.
+  std::string words() const;
   /// "in the last (length mod 32) elements", with the clause to go there.
   std::string around(const std::string& clause) const;
 };

@@ -15,6 +15,24 @@ std::vector<std::string> departures_of(const Model& model, const Cell& cell, con
   return clauses;
 }
 
+Departures named_departures(const Model& model, const Cell& cell, const Model& base,
+                            NamedDeparture context) {
+  Departures departures;
+  for (const Policy* policy : definition_of(cell.op).policies) {
+    const size_t value = model.value_of(*policy);
+    if (value == base.value_of(*policy)) continue;
+    context.policy = policy->name;
+    context.value = policy->values[value].name;
+    if (policy->is_site()) {
+      const auto [first, last] = Wording{{policy, value}, cell, model, base}.route();
+      context.value = last ? name_of(*last) : "exact";
+      if (first) context.value = fmt::format("{}>{}", name_of(*first), context.value);
+    }
+    departures.insert(context);
+  }
+  return departures;
+}
+
 std::string sentence_of(const Model& model, const Cell& cell) {
   return fmt::format("{}", fmt::join(departures_of(model, cell), "; "));
 }

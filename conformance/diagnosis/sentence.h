@@ -12,7 +12,11 @@ namespace tilecheck::conformance {
 std::vector<std::string> departures_of(const Model& model, const Cell& cell,
                                        const Model& base = {});
 
-/// Those clauses, between semicolons.
+/// The same as data, each with the place and the conditions of `context`.
+Departures named_departures(const Model& model, const Cell& cell, const Model& base = {},
+                            NamedDeparture context = {});
+
+/// The clauses, between semicolons.
 std::string sentence_of(const Model& model, const Cell& cell);
 
 }  // namespace tilecheck::conformance

@@ -30,18 +30,27 @@ Cell read_cell(const Field& entry) {
   return cell;
 }
 
+Departures departures_of_entry(const Field& entry) {
+  const auto departures = entry.find("departures");
+  return departures ? read_departures(*departures)
+                    : departures_in_released_words(entry.at("cause").string());
+}
+
 void add_footprint(const std::optional<Footprint>& footprint, JsonValue& entry) {
   if (!footprint) return;
-  entry.add("symptoms", JsonValue::list_of(footprint->symptoms));
+  entry.add_unless_empty({{"symptoms", JsonValue::list_of(footprint->symptoms)}});
   if (footprint->sizes != Sizes()) entry.add("sizes", footprint->sizes.text());
   if (footprint->most_wrong != Sizes::kUnbounded) entry.add("most_wrong", footprint->most_wrong);
 }
 
 std::optional<Footprint> read_footprint(const Field& entry) {
   const auto symptoms = entry.find("symptoms");
-  if (!symptoms) return std::nullopt;
+  if (!symptoms && !entry.find("sizes")) return std::nullopt;
   Footprint footprint;
-  for (const Field& symptom : symptoms->one_or_many()) footprint.symptoms.insert(symptom.string());
+  if (symptoms) {
+    for (const Field& symptom : symptoms->one_or_many())
+      footprint.symptoms.insert(symptom.string());
+  }
   if (const auto sizes = entry.find("sizes")) {
     const std::string text = sizes->number_text();
     footprint.sizes = sizes->located([&] { return Sizes::parse(text); });

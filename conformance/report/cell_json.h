@@ -19,4 +19,7 @@ Cell read_cell(const Field& entry);
 void add_footprint(const std::optional<Footprint>& footprint, JsonValue& entry);
 std::optional<Footprint> read_footprint(const Field& entry);
 
+/// The `departures` of an entry, or else those that its `cause` names.
+Departures departures_of_entry(const Field& entry);
+
 }  // namespace tilecheck::conformance

@@ -19,10 +19,19 @@ std::map<std::string, const FailureRecord*> causes_in(const CellResult& result) 
   return causes;
 }
 
-/// Two unexplained failures are alike only if the new one shows no new symptom.
-bool has_new_symptoms(const FailureRecord& then, const FailureRecord& now) {
-  return then.footprint && now.footprint &&
-         !std::ranges::includes(then.footprint->symptoms, now.footprint->symptoms);
+/// Failures that no model explains are alike only if the new one shows no new symptom and, for a
+/// crash or the like, no new size.
+bool has_spread(const FailureRecord& then, const FailureRecord& now) {
+  if (!then.footprint) return false;
+  const Footprint reach = now.footprint.value_or(Footprint{});
+  return now.finding.is_about_values()
+             ? !std::ranges::includes(then.footprint->symptoms, reach.symptoms)
+             : !then.footprint->sizes.includes(reach.sizes);
+}
+
+bool is_reworded(const FailureRecord& then, const FailureRecord& now) {
+  return then.cause != kUnexplained && now.cause != kUnexplained &&
+         lists(then.departures, now.departures) && lists(now.departures, then.departures);
 }
 
 void add_changes(const Cell& cell, const CellResult& then, const CellResult& now,
@@ -30,8 +39,13 @@ void add_changes(const Cell& cell, const CellResult& then, const CellResult& now
   auto gone = causes_in(then);
   std::vector<Change> fresh;
   for (const auto& [cause, failure] : causes_in(now)) {
-    const auto old = gone.find(cause);
-    if (old != gone.end() && !has_new_symptoms(*old->second, *failure)) {
+    auto old = gone.find(cause);
+    if (old == gone.end()) {
+      old = std::ranges::find_if(gone, [found = failure](const auto& entry) {
+        return is_reworded(*entry.second, *found);
+      });
+    }
+    if (old != gone.end() && !has_spread(*old->second, *failure)) {
       gone.erase(old);
       ++difference.unchanged;
     } else {
@@ -66,6 +80,7 @@ std::vector<std::string> comparison_caveats(const Record& old_record, const Reco
 
 std::string change_heading(const Change& change) {
   if (!change.new_cause) return change.old_cause.value_or("passed before");
+  if (change.old_cause == change.new_cause) return *change.new_cause + ", in more ways or sizes";
   if (change.old_cause) return *change.new_cause + "\n  was       " + *change.old_cause;
   return *change.new_cause + (change.was_run ? "" : " (not tested before)");
 }

@@ -10,14 +10,17 @@ namespace tilecheck::conformance {
 /// A failure that is expected.
 struct KnownFailure {
   Cell cell;
-  std::string cause;                   // It must match to the letter.
+  std::string cause;
   std::optional<Footprint> footprint;  // An unexplained failure excuses nothing without one.
+  Departures departures;               // If there are any, they are matched and `cause` is not.
 };
 using KnownFailures = std::vector<KnownFailure>;
 
-/// Whether the list has this cause in the cell. An unexplained failure must give its footprint.
-bool is_known(const KnownFailures& known, const Cell& cell, std::string_view cause,
-              const std::optional<Footprint>& footprint = std::nullopt);
+/// The first entry that excuses this failure, if any. A footprint limits what its entry excuses.
+const KnownFailure* entry_for(const KnownFailures& known, const KnownFailure& found);
+
+/// A finding that is not about values, with the size of its case.
+KnownFailure as_found(const Finding& finding, const Case& program);
 
 /// Throws InputError.
 KnownFailures read_known_failures(const reference::Field& file);

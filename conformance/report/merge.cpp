@@ -73,6 +73,7 @@ std::map<int64_t, const Part*> one_for_each_shard(const std::vector<Part>& parts
 FailureRecord combined(FailureRecord one, FailureRecord other) {
   if (outranks(other, one)) std::swap(one, other);
   one.also.merge(other.also);
+  if (!other.footprint) one.footprint.reset();
   if (one.footprint && other.footprint) {
     Footprint& both = *one.footprint;
     both.symptoms.merge(other.footprint->symptoms);

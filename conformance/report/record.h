@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "conformance/report/cause.h"
 #include "properties/campaign/coverage.h"
 #include "properties/laws/finding.h"
 #include "properties/laws/observation.h"
@@ -48,7 +49,10 @@ struct FailureRecord {
   std::string full_cause;
   /// Other causes in the cell that have no case of their own, such as a lesser kind of overrun.
   std::set<std::string> also;
-  std::optional<Footprint> footprint;  // Of an unexplained failure.
+  std::optional<Footprint> footprint;  // Of a failure that no model explains.
+  /// As data: the model that `cause` names, or else `also`; and the one that `full_cause` names.
+  Departures departures;
+  Departures full_departures;
 };
 
 inline constexpr std::string_view kUnexplained = "unexplained";

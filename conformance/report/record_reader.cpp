@@ -116,6 +116,8 @@ FailureRecord read_failure(const Field& field) {
   for (const std::string& cause : read_or_empty(field, "also", read_strings))
     failure.also.insert(cause);
   failure.footprint = read_footprint(field);
+  failure.departures = departures_of_entry(field);
+  failure.full_departures = read_or_empty(field, "full_departures", read_departures);
   return failure;
 }
 

@@ -59,8 +59,10 @@ JsonValue failure_json(const FailureRecord& failure) {
   if (finding.mismatch) json.add("element", mismatch_json(*finding.mismatch));
   json.add("case", failure.case_text);
   json.add("errors", errors_json(failure.errors));
-  json.add_unless_empty(
-      {{"full_cause", failure.full_cause}, {"also", JsonValue::list_of(failure.also)}});
+  json.add_unless_empty({{"full_cause", failure.full_cause},
+                         {"also", JsonValue::list_of(failure.also)},
+                         {"departures", departures_json(failure.departures)},
+                         {"full_departures", departures_json(failure.full_departures)}});
   add_footprint(failure.footprint, json);
   return json;
 }

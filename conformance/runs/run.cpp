@@ -84,9 +84,9 @@ Run::Run(Settings settings, std::string command, const BackendFactory& factory)
       campaign_(
           testbed_.backends(), contract_,
           {is_interrupted,
-           [this](const Finding& finding, const Failing& /*failing*/) {
-             const bool listed =
-                 !finding.is_about_values() && is_known(known_, finding.cell, finding.headline());
+           [this](const Finding& finding, const Failing& failing) {
+             const bool listed = !finding.is_about_values() &&
+                                 entry_for(known_, as_found(finding, failing.program)) != nullptr;
              return listed ? finding.headline() : "";
            },
            std::bind_front(&FailureFiles::save_early, &files_), !settings_.write_known.empty()}) {

@@ -48,10 +48,21 @@ reference::Case stretched_copy(int64_t rows, int64_t columns, const std::string&
                    R"(}}, "program": [{"op": "copy", "out": "out", "x": )" + x + "}]}");
 }
 
+TEST(EngineBackend, HasEveryOpThatItIsMeantTo) {
+  std::vector<std::string_view> names;
+  const auto engine = make_engine_backend();
+  for (const auto& entry : engine->description().kernels) names.push_back(name_of(entry.first));
+  EXPECT_THAT(names, testing::UnorderedElementsAre(
+                         "cast", "check_accuracy", "scaled_add", "histogram", "add", "subtract",
+                         "multiply", "divide", "clamp", "select", "fill", "copy", "add_bias",
+                         "bias_grad", "variance_to_inv_std_dev", "inv_std_dev_to_variance"));
+}
+
 TEST(CommandBackend, DescribesEachKernel) {
   const auto backend = faulty_copy({"KERNEL=copy rank=1 scale"});
   ASSERT_EQ(backend->description().kernels.size(), 1U);
-  const properties::Declaration& copy = backend->description().kernels.at(reference::parse_op("copy"));
+  const properties::Declaration& copy =
+      backend->description().kernels.at(reference::parse_op("copy"));
   EXPECT_EQ(copy.limits.text(), "rank=1");
   EXPECT_THAT(copy.undeclared, ElementsAre("strides", "overlap"));
   EXPECT_EQ(backend->run(copy_case("f32", R"("x")")).status, Outcome::Status::ran);

@@ -51,7 +51,8 @@ std::optional<Evidence> evidence_from(const Verdict& verdict) {
   // A kernel may pick its path by the shape, so the whole is kept where that is small enough.
   const auto is_small = [](const Observation& one) {
     const std::string_view principal = definition_of(one.call.step.op).principal().name;
-    const Array& largest = one.call.inputs.contains(principal) ? one.call.input(principal) : one.actual;
+    const Array& largest =
+        one.call.inputs.contains(principal) ? one.call.input(principal) : one.actual;
     return largest.bytes.size() <= kWholeEvidenceBytes;
   };
   evidence = {is_small(seen) ? seen : part_of(seen, {indices.front()}),
@@ -83,6 +84,22 @@ void keep_first(size_t most, Sorted& sorted) {
 
 int64_t size_of_case(const Case& single) {
   return element_count(principal_shape(single.program.front(), single), limits::kStretchedElements);
+}
+
+std::optional<int64_t> size_if_single(const Case& program) {
+  const Step* step = only_op(program);
+  if (step == nullptr || step != &program.program.front() || !has_valid_views(*step, program))
+    return std::nullopt;
+  return size_of_case(program);
+}
+
+std::optional<size_t> digest_of_results(const Verdict& verdict) {
+  if (!verdict.observation) return std::nullopt;
+  const auto& [call, actual] = *verdict.observation;
+  if (!is_element_wise(call.step.op) || !call.stretched.empty() || call.results.size() > 1)
+    return std::nullopt;
+  return std::hash<std::string_view>()(
+      {reinterpret_cast<const char*>(actual.bytes.data()), actual.bytes.size()});
 }
 
 Verdict Trial::check(Backend& backend, const Contract& contract) const {
@@ -185,17 +202,20 @@ void Campaign::record_failure(const Trial& trial, const Sort& sort, Failing fail
   const Finding finding = failing.verdict.finding();
   std::optional<Evidence> evidence =
       sort.about_values ? evidence_from(failing.verdict) : std::nullopt;
+  const std::optional<int64_t> size = size_if_single(failing.program);
+  const std::optional<size_t> digest =
+      trial.program.program.size() == 1 ? digest_of_results(failing.verdict) : std::nullopt;
 
   std::unique_lock lock(mutex_);
   SortFindings& found = results_[finding.cell].failures[sort];
   found.headlines.insert(finding.headline());
   keep_first(kMostHeadlines, found.headlines);
+  if (size) found.sizes.insert(*size);
+  keep_first(kListedSizes + 1, found.sizes);
   if (sort.about_values) {
     found.trials[order] = again;
     found.symptoms |= failing.verdict.symptoms;
-    if (failing.verdict.observation && failing.program.program.size() == 1)
-      found.sizes.insert(size_of_case(failing.program));
-    keep_first(kListedSizes + 1, found.sizes);
+    if (digest) found.digests[order] = *digest;
     found.most_wrong = std::max(found.most_wrong, finding.mismatch.value_or(Mismatch{}).wrong);
     if (evidence) found.evidence.emplace(order, *std::move(evidence));
     keep_first(is_element_wise(finding.cell.op) ? kEvidencePerCell : kWholeEvidencePerCell,

@@ -57,15 +57,23 @@ struct Sort {
 struct SortFindings {
   std::optional<KeptFailure> kept;  // The earliest failure of the gravest law.
   std::set<std::string> headlines;
+  std::set<int64_t> sizes;  // Of the failing cases of one op; the smallest are kept.
   // The rest is for failures about values.
   std::map<int64_t, Evidence> evidence;  // By order; the earliest are kept.
   std::map<int64_t, TrialMaker> trials;  // Every failing case, by order.
   Symptoms symptoms;
-  std::set<int64_t> sizes;  // Of those cases; the smallest are kept.
-  int64_t most_wrong = 0;   // In one of them.
+  std::map<int64_t, size_t>
+      digests;             // Of those cases' results, by order, where they should repeat.
+  int64_t most_wrong = 0;  // In one case.
 };
 
 inline constexpr size_t kListedSizes = 16;
+
+/// Nothing, unless the case is one op with valid views.
+std::optional<int64_t> size_if_single(const Case& program);
+
+/// Tells one run of an element-wise case from another. Nothing for any other case.
+std::optional<size_t> digest_of_results(const Verdict& verdict);
 
 struct CellFindings {
   Tally tally;

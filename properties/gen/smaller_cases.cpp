@@ -77,7 +77,11 @@ Case case_that_copies(ViewedTensors viewed) {
   Case program{.tensors = std::move(viewed.tensors)};
   const reference::View out = properties::add_tensor(
       program, "out", reference::Array::zeros(elements.encoding, elements.shape));
-  program.program = {{reference::parse_op("copy"), {{"x", viewed.view}, {"out", out}}}};
+  // The shrinker works on cases, so the view rides on the op that only moves one tensor's bits.
+  const auto op = std::ranges::find_if(reference::all_ops(), [](reference::Op one) {
+    return definition_of(one).moves_bits && definition_of(one).parameters.size() == 2;
+  });
+  program.program = {{*op, {{"x", viewed.view}, {"out", out}}}};
   return program;
 }
 

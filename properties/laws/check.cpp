@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "properties/campaign/coverage.h"
+#include "properties/laws/body.h"
 #include "properties/laws/check_stretched.h"
 #include "properties/laws/compare.h"
 #include "reference/oracle/evaluator.h"
@@ -120,11 +122,13 @@ class Judge {
       wanted.push_back(call.written().gather(expected_.tensors));
       Array actual = call.written().gather(outcome_.tensors);
       call.written().scatter(actual, expected_.tensors);
-      for (const size_t tensor : call.step.view(call.result().name).sources()) outputs.insert(tensor);
+      for (const size_t tensor : call.step.view(call.result().name).sources())
+        outputs.insert(tensor);
       results.push_back({std::move(call), std::move(actual)});
     }
     memory_agrees(Law::touches_only_output, [&](size_t tensor) {
-      return outputs.contains(tensor) ? "writes outside the output view" : std::string(kChangedInput);
+      return outputs.contains(tensor) ? "writes outside the output view"
+                                      : std::string(kChangedInput);
     });
 
     // The verdict shows the first result that is wrong, or else the first.
@@ -133,7 +137,11 @@ class Judge {
       const Observation& seen = results[r];
       const Array computed = seen.call.written().gather(expected_.computed);
       std::vector<int64_t> wrong = differences(wanted[r], seen.actual, &computed);
-      if (!terms_.is_exact()) wrong = rejected(seen, terms_, std::move(wrong));
+      if (terms_.tail && layout_of(seen.call.step, case_, outcome_.copied) == Layout::contiguous) {
+        wrong = rejected_in_place(seen, terms_, std::move(wrong));
+      } else if (!terms_.is_exact()) {
+        wrong = rejected(seen, terms_, std::move(wrong));
+      }
       for (const int64_t i : wrong)
         verdict_.symptoms.add(wanted[r].get(i), seen.actual.get(i), wanted[r].type());
       if (wrong.empty() || shown) continue;
@@ -154,7 +162,8 @@ class Judge {
     const OpDefinition& op = definition_of(seen.call.step.op);
     const Mismatch mismatch = mismatch_in(seen, wanted, verdict_.wrong);
     if (op.counts() && terms_.is_exact() && !op.counts_add_up(seen.call, seen.actual)) {
-      fail(Law::counts_add_up, "gives counts that do not add up to the number of elements", mismatch);
+      fail(Law::counts_add_up, "gives counts that do not add up to the number of elements",
+           mismatch);
     } else {
       fail(Law::agrees, kWrongResult, mismatch);
     }
@@ -172,8 +181,8 @@ class Judge {
     std::vector<int64_t> order(seen.actual.size());
     std::iota(order.rbegin(), order.rend(), 0);
     const auto again =
-        observe(backend,
-                backwards ? reshaped(groups_holding(seen.call, order), seen.actual.shape) : seen.call);
+        observe(backend, backwards ? reshaped(groups_holding(seen.call, order), seen.actual.shape)
+                                   : seen.call);
     if (!again) return;
     Array other = seen.actual;
     for (int64_t i = 0; i < other.size(); ++i)
@@ -310,9 +319,7 @@ Outcome run_program(const Case& program, Backend& backend) {
       const Case plain = plain_case(call);
       Outcome outcome = needs_a_behaviour(call) ? Outcome{Status::not_offered} : backend.run(plain);
       if (outcome.status != Status::ran) throw Stop(std::move(outcome));
-      return std::move(
-          outcome
-              .tensors[plain.program.front().view(call.result().name).tensor]);
+      return std::move(outcome.tensors[plain.program.front().view(call.result().name).tensor]);
     });
   } catch (Stop<Outcome>& stop) {
     return std::move(stop.reason);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <deque>
 
+#include "properties/campaign/coverage.h"
+#include "properties/laws/body.h"
 #include "properties/laws/compare.h"
 #include "reference/oracle/evaluator.h"
 #include "reference/programs/stretch.h"
@@ -89,7 +91,8 @@ class StretchedJudge {
 
   void judge_inputs(const std::vector<std::span<const uint8_t>>& memory) {
     for (size_t t = 0; t < memory.size(); ++t) {
-      if (std::ranges::any_of(calls_, [t](const Call& c) { return c.written().tensor == t; })) continue;
+      if (std::ranges::any_of(calls_, [t](const Call& c) { return c.written().tensor == t; }))
+        continue;
       const Tensor& tensor = case_.tensors[t];
       Departures changed;
       for_each_departure(tensor.array, tensor.full_shape(), memory[t],
@@ -109,7 +112,11 @@ class StretchedJudge {
   void judge_output(const Call& call, std::span<const uint8_t> bytes) {
     const Tensor& tensor = case_.tensors[call.written().tensor];
     const Array& wanted = wanted_[call.asked];
-    Oracle oracle(call, terms_);
+    std::optional<Body> body;
+    if (terms_.tail && layout_of(call.step, case_) == Layout::contiguous)
+      body = Body::of(terms_, tensor.full_shape());
+    Oracle oracle(call, body ? body->terms : terms_);
+    Oracle any_path(call, terms_);
     // An allowed result takes its place in the core, so that its repeats compare equal.
     Array allowed = wanted;
     Observation seen{call, wanted};
@@ -117,6 +124,11 @@ class StretchedJudge {
     std::vector<int64_t> place(wanted.size(), -1);  // Where each element was wrong, if anywhere.
     Departures wrong;
     const auto judge = [&](int64_t index, int64_t in_core, Bits code) {
+      if (body && (index >= body->length || body->leeway > 0) &&
+          !oracle.is_allowed(in_core, code) && any_path.is_allowed(in_core, code)) {
+        --body->leeway;
+        return true;
+      }
       if (place[in_core] < 0 || seen.actual.get(in_core) != code) {
         if (accepted.contains({in_core, code}) || oracle.is_allowed(in_core, code)) {
           if (std::ssize(accepted) < kRememberedResults) accepted.emplace(in_core, code);

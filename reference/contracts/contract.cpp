@@ -109,8 +109,13 @@ Terms Contract::terms_for(const Call& call) const {
   }
   for (const Clause& excuse : excuses) {
     if (!matches(excuse, op, traits)) continue;
-    for (const Choices& choices : excuse.allow)
-      std::ranges::copy(varied({Model{}}, choices, op), std::back_inserter(terms.excused));
+    for (const Choices& choices : excuse.allow) {
+      for (const Model& model : varied({Model{}}, choices, op)) {
+        terms.excused.push_back(model);
+        if (!excuse.tail) terms.excused_in_body.push_back(model);
+      }
+    }
+    if (excuse.tail && terms.tail.value_or(Tail{}) == Tail{}) terms.tail = excuse.tail;
     terms.layout_independent &= excuse.layout_independent.value_or(true);
   }
   return terms;

@@ -32,6 +32,14 @@ Choices choices_of(const Model& model, Op op);
 /// InputError.
 const Policy& policy_named(std::string_view name);
 
+/// The end of a contiguous call that a kernel takes by another path. By default there is none.
+struct Tail {
+  int64_t width = 0;  // If not 0, the last (length mod width) elements.
+  int64_t last = 0;   // If not 0, that many last elements.
+
+  bool operator==(const Tail&) const = default;
+};
+
 /// Changes the terms of the calls that it matches; see docs/contracts.md.
 struct Clause {
   std::string note;
@@ -41,6 +49,7 @@ struct Clause {
   Choices vary;                // Then sets these policies in each of them.
   std::optional<int64_t> ulps;
   std::optional<bool> layout_independent;
+  std::optional<Tail> tail;  // For an excuse: in contiguous calls it holds only there.
 
   bool operator==(const Clause&) const = default;
 };
@@ -51,6 +60,9 @@ struct Terms {
   int64_t ulps = 0;
   bool layout_independent = true;
   std::vector<Model> excused;  // Their results are let pass too.
+  /// If some of those belong to other paths than the body: the rest, and the tail of such a path.
+  std::vector<Model> excused_in_body;
+  std::optional<Tail> tail;
 
   bool is_exact() const { return ulps == 0 && excused.empty() && models == std::vector{Model{}}; }
 };

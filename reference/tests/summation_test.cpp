@@ -30,14 +30,14 @@ TEST(Sums, ThatAreExactInEveryOrderMustBeExact) {
   EXPECT_TRUE(allows_sum(kAnyF32Order, {"1"}, 1 << 24, "16777216"));
   EXPECT_FALSE(allows_sum(kAnyF32Order, {"1"}, 1 << 24, "16777215"));
   EXPECT_FALSE(allows_sum(kAnyBf16Order, {"1", "0", "0", "0"}, 1024, "255"));
-  EXPECT_FALSE(allows_sum({}, {"1"}, 1 << 24, "16777215", 4));
+  EXPECT_FALSE(allows_sum("", {"1"}, 1 << 24, "16777215", 4));
 }
 
 TEST(Sums, ThatAreNotMayBeWhatSomeOrderGives) {
   EXPECT_TRUE(allows_sum(kAnyF32Order, {"1"}, (1 << 24) + 2, "16777216"));
   EXPECT_TRUE(allows_sum(kAnyBf16Order, {"1"}, 1000, "256"));
   EXPECT_TRUE(allows_sum(kAnyF32Order, {"1", "1e-10", "-1"}, 3, "0"));
-  EXPECT_TRUE(allows_sum({}, {"1", "1e-10"}, 2, "0x1.000002p0", 1));
+  EXPECT_TRUE(allows_sum("", {"1", "1e-10"}, 2, "0x1.000002p0", 1));
 }
 
 TEST(Sums, OfOneSignNeverTakeTheOther) {

@@ -38,6 +38,8 @@ def findings(report):
 
 
 class ProgramTest(unittest.TestCase):
+    program = BUILD / "tilecheck"
+
     def setUp(self):
         scratch = tempfile.TemporaryDirectory(prefix="tile check's ")
         self.addCleanup(scratch.cleanup)
@@ -57,7 +59,7 @@ class ProgramTest(unittest.TestCase):
 
     def start(self, *arguments, **keys):
         return subprocess.Popen(
-            [BUILD / "tilecheck", *map(str, arguments)],
+            [self.program, *map(str, arguments)],
             cwd=self.folder,
             env=self.environment,
             stdout=subprocess.PIPE,

@@ -1,4 +1,4 @@
-"""A known failure excuses only what its cause explains, and findings outlive a run that is killed."""
+"""A known failure excuses only what its cause explains, and findings outlive a killed run."""
 
 import json
 import signal
@@ -13,6 +13,12 @@ FLUSHES = "y[abs(y) < 2.0**-14] *= 0\n"
 LOSES_SIGN = "y[x == -65504] = 65504\n"
 ONE_LENGTH = "if x.size == 2049: y[...] = 0\n"
 ONE_ULP = "if x.size == 2049 and np.isfinite(y.flat[7]): y.reshape(-1).view('u2')[7] ^= 1\n"
+FLUSHES_TAIL = "t = y.reshape(-1)[x.size // 8 * 8 :]; t[abs(t) < 2.0**-14] *= 0\n"
+# This spoils one late call in which something is flushed too, as a race would.
+ONCE = """
+need.calls = getattr(need, "calls", 0) + bool(((abs(x) < 2.0**-15) & (abs(x) > 2.0**-22)).any())
+if need.calls == 60 and x.size: y.flat[-1], need.calls = 7, 61
+"""
 
 
 class KnownTest(NarrowingTest):
@@ -20,6 +26,7 @@ class KnownTest(NarrowingTest):
         for old, new in (
             (RAISES, "y[...] = 0"),
             (RAISES, "if x.size == 1: raise KeyError"),
+            (RAISES, RAISES.replace("== 0", "> 8")),
             ("if x.flags.writeable and x.size: x.flat[0] = 9\n", ONE_LENGTH),
             (FLUSHES, ONE_LENGTH),
             (FLUSHES, ONE_ULP),
@@ -37,6 +44,30 @@ class KnownTest(NarrowingTest):
                 )
                 if old != ONE_LENGTH:
                     self.run_program(1, "diff", "old", "new")
+
+    def test_a_cause_that_names_a_place_excuses_only_that_place(self):
+        run = (*RUN[:-1], "elements=200000")
+        self.kernel(FLUSHES_TAIL)
+        self.assertIn("length mod 8", self.run_program(1, *run, "--write-known", "known.json"))
+        self.run_program(0, *run, "--known", "known.json")
+        for spread in ("x.size > 65536", "x.size == 1024"):
+            self.kernel(f"{FLUSHES_TAIL}if {spread}: {FLUSHES}")
+            self.run_program(1, *run, "--known", "known.json")
+
+    def test_a_fault_that_does_not_repeat_is_not_excused(self):
+        self.kernel(FLUSHES)
+        self.run_program(1, *RUN, "--write-known", "known.json")
+        self.kernel(FLUSHES + ONCE)
+        self.run_program(1, *RUN, "--jobs", 1, "--known", "known.json")
+
+    def test_an_entry_is_matched_by_its_departures_and_not_its_words(self):
+        self.kernel(FLUSHES)
+        self.run_program(1, *RUN, "--write-known", "known.json")
+        known = json.loads((self.folder / "known.json").read_text())
+        known["known"][0]["cause"] = "as some other release put it"
+        self.run_program(0, *RUN, "--known", self.write("reworded.json", json.dumps(known)))
+        known["known"][0]["departures"] = [{"policy": "rounding", "value": "up"}]
+        self.run_program(1, *RUN, "--known", self.write("other.json", json.dumps(known)))
 
     def test_merging_hides_nothing_either(self):
         self.kernel(FLUSHES)

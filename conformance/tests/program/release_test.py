@@ -16,6 +16,10 @@ def combinations(entries):
     return sorted(" ".join([entry["op"], *entry["types"]]) for entry in entries)
 
 
+def place(entry):
+    return combinations(entry.get("cells", [entry]))
+
+
 class ReleaseTest(ProgramTest):
     def setUp(self):
         super().setUp()
@@ -79,8 +83,12 @@ class ReleaseTest(ProgramTest):
         # A later release may add keys, and may reword a cause.
         for key in ("failures", "cells", "support"):
             self.assertEqual(len(now[key]), len(then[key]), key)
+            # Ops may come in another order.
+            now[key], then[key] = (sorted(run[key], key=place) for run in (now, then))
             for new, old in zip(now[key], then[key]):
-                kept = old.keys() - {"cause", "file", "replay"}
+                kept = old.keys() - {"cause", "file", "replay", "cells", "features"}
+                self.assertEqual(place(new), place(old))
+                self.assertCountEqual(new.get("features", []), old.get("features", []))
                 self.assertEqual({k: new[k] for k in kept}, {k: old[k] for k in kept})
         self.run_program(1, "replay", "now/failures", *KERNELS)
         self.run_program(0, "merge", "shard-0", "shard-1", "--out", "now", "--known", "known.json")
@@ -93,6 +101,23 @@ class ReleaseTest(ProgramTest):
                 "0 new failures, 0 with a changed cause, 0 fixed, 5 as before",
                 self.run_program(0, "diff", "whole", newer),
             )
+
+    def test_known_failures_do_not_depend_on_today_s_wording(self):
+        """Today's sentences are all replaced, so only the released ones' meanings can match."""
+        run = ("fuzz", *KERNELS, *MODEST, "--seed", 1, "--cases", 1500)
+        self.run_program(1, *run, "--report", "now")
+        report = self.read("now/report.json")
+        for failure in report["failures"]:
+            if "departures" in failure:
+                failure["cause"] = "put another way"
+        self.assertGreater(sum(f["cause"] == "put another way" for f in report["failures"]), 15)
+        self.write("now/report.json", json.dumps(report))
+        self.run_program(0, "merge", "now", "--out", "again", "--known", "known.json")
+        # A like cause that is not the listed one is not excused.
+        text = (self.folder / "known.json").read_text()
+        for old, new in (("mod 8", "mod 16"), ("form subtract", "form add"), ("at 2048", "at 256")):
+            self.write("other.json", text.replace(old, new))
+            self.run_program(1, "merge", "now", "--out", "again", "--known", "other.json")
 
     def test_saved_reports_are_compared(self):
         self.run_program(0, "compare", "whole", "merged", "--out", "both.html")
