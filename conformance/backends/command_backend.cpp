@@ -12,6 +12,7 @@
 #include "conformance/backends/session.h"
 #include "conformance/system/console.h"
 #include "conformance/system/output.h"
+#include "properties/support/fitting.h"
 #include "reference/errors.h"
 #include "reference/programs/stretch.h"
 
@@ -56,7 +57,7 @@ std::optional<std::string> misconduct(const Strays& strays, const GuardedBlock& 
   return std::nullopt;
 }
 
-class CommandBackend final : public Backend {
+class CommandBackend final : public Backend, public Fencing {
  public:
   explicit CommandBackend(BackendCommand command)
       : command_(std::move(command)), pace_(command_.timeout) {
@@ -76,13 +77,17 @@ class CommandBackend final : public Backend {
 
   const Description& description() const override { return description_; }
 
+  void keep_alignment(int64_t bytes) override {
+    for (auto& [op, offer] : kernels_)
+      offer.limits.alignment = std::max(offer.limits.alignment, bytes);
+  }
+
   Outcome run(const Case& single) override {
     const Op op = single.program.front().op;
     const auto kernel = kernels_.find(op);
     if (kernel == kernels_.end()) return not_offered(fmt::format("has no {}", name_of(op)));
     if (const auto missing = missing_ability(single, kernel->second.abilities)) {
-      return not_offered(
-          fmt::format("has a {} that does not take `{}`", name_of(op), *missing));
+      return not_offered(fmt::format("has a {} that does not take `{}`", name_of(op), *missing));
     }
     const Request request(single, kernel->second);
     if (is_stretched(single) && !request.copied().empty()) {

@@ -118,14 +118,13 @@ void bring_into_range(Case& single) {
   }
 }
 
-/// A buffer that ends at a fence starts wherever its length puts it.
-bool fence_keeps_alignment(const Case& single, int64_t alignment) {
-  const int64_t count =
-      element_count(principal_shape(single.program.front(), single), limits::kStretchedElements);
-  return single.machine.fence != Fence::after ||
-         std::ranges::all_of(single.tensors, [&](const Tensor& tensor) {
-           return (tensor.full_size() | count) * tensor.array.width() % alignment == 0;
-         });
+/// A limit on an axis implies that the axis exists.
+int64_t rank_implied_by(const Limits& limits) {
+  int64_t rank = limits.axes.contains("m") ? 2 : limits.axes.contains("n") ? 1 : 0;
+  for (int64_t axis = rank; axis < limits::kRank && !limits.axes.empty(); ++axis) {
+    if (limits.axes.contains(std::to_string(axis))) rank = axis + 1;
+  }
+  return rank;
 }
 
 bool has_allowed_shape(const Case& single, const Limits& limits) {
@@ -150,6 +149,8 @@ class LimitedBackend final : public Backend {
       limits = limits & given;
     }
     description_.whole_programs &= given == Limits{};
+    if (auto* fencing = dynamic_cast<Fencing*>(inner_.get()))
+      fencing->keep_alignment(given.alignment);
   }
 
   const Description& description() const override { return description_; }
@@ -175,7 +176,8 @@ class LimitedBackend final : public Backend {
 }  // namespace
 
 std::optional<Shape> fitted(Shape shape, const Limits& limits, int64_t least_rank) {
-  const Sizes ranks = limits.ranks & Sizes::range(least_rank, limits::kRank);
+  const Sizes ranks =
+      limits.ranks & Sizes::range(std::max(least_rank, rank_implied_by(limits)), limits::kRank);
   if (ranks.is_empty()) return std::nullopt;
   const int64_t rank = ranks.fitted(std::ssize(shape));
   for (; std::ssize(shape) > rank; shape.erase(shape.begin())) {
@@ -224,12 +226,20 @@ void fit(Case& single, const Limits& limits) {
   for (Tensor& tensor : single.tensors)
     tensor.misalignment -=
         tensor.misalignment % std::max<int64_t>(limits.alignment / tensor.array.width(), 1);
-  if (!fence_keeps_alignment(single, limits.alignment)) single.machine.fence = Fence::before;
+}
+
+void fence_to_keep_alignment(Case& single, int64_t alignment) {
+  const int64_t count =
+      element_count(principal_shape(single.program.front(), single), limits::kStretchedElements);
+  const auto is_ragged = [&](const Tensor& tensor) {
+    return (tensor.full_size() | count) * tensor.array.width() % alignment != 0;
+  };
+  if (single.machine.fence == Fence::after && std::ranges::any_of(single.tensors, is_ragged))
+    single.machine.fence = Fence::before;
 }
 
 bool is_within(const Case& single, const Limits& limits) {
-  bool holds = limits.allows(cell_of(single).types) && has_allowed_shape(single, limits) &&
-               fence_keeps_alignment(single, limits.alignment);
+  bool holds = limits.allows(cell_of(single).types) && has_allowed_shape(single, limits);
   const Shape shape = principal_shape(single.program.front(), single);
   for_each_tensor(single, [&](const Parameter& parameter, const View& view) {
     const Placement placement = Placement::of(view, single.tensors);
