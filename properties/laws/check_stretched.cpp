@@ -29,11 +29,19 @@ struct Departures {
   }
 };
 
-Mismatch placed(Mismatch in_core, const Departures& departures, const Tensor& tensor) {
+Mismatch placed(Mismatch in_core, const Departures& departures, const Shape& full) {
   in_core.index = departures.index;
-  in_core.shape = tensor.full_shape();
+  in_core.shape = full;
   in_core.wrong = departures.count;
   return in_core;
+}
+
+/// The row-major index in a view that permutes and indexes, of an element of its tensor.
+int64_t index_in(const Placement& view, int64_t in_tensor) {
+  int64_t index = 0;
+  for (size_t axis = 0; axis < view.shape.size(); ++axis)
+    index = index * view.shape[axis] + in_tensor / view.strides[axis] % view.shape[axis];
+  return index;
 }
 
 /// Says which codes the terms allow for one result.
@@ -100,17 +108,21 @@ class StretchedJudge {
                            changed.add(index, in_core, code);
                            return changed.count < kMostWrongResults;
                          });
-      if (changed.count == 0) continue;
-      Array after = tensor.array;
-      after.set(changed.in_core, changed.code);
-      return fail(Law::touches_only_output, kChangedInput,
-                  placed(mismatch_in(tensor.name, tensor.array, after, {changed.in_core}), changed,
-                         tensor));
+      if (changed.count > 0) return fail_on_changes(kChangedInput, tensor, changed);
     }
+  }
+
+  void fail_on_changes(std::string_view message, const Tensor& tensor, const Departures& changed) {
+    Array after = tensor.array;
+    after.set(changed.in_core, changed.code);
+    fail(Law::touches_only_output, message,
+         placed(mismatch_in(tensor.name, tensor.array, after, {changed.in_core}), changed,
+                tensor.full_shape()));
   }
 
   void judge_output(const Call& call, std::span<const uint8_t> bytes) {
     const Tensor& tensor = case_.tensors[call.written().tensor];
+    const Placement full = stretched_placement(call.step.view(call.result().name), case_.tensors);
     const Array& wanted = wanted_[call.asked];
     std::optional<Body> body;
     if (terms_.tail && layout_of(call.step, case_) == Layout::contiguous)
@@ -118,12 +130,23 @@ class StretchedJudge {
     Oracle oracle(call, body ? body->terms : terms_);
     Oracle any_path(call, terms_);
     // An allowed result takes its place in the core, so that its repeats compare equal.
-    Array allowed = wanted;
+    Array allowed = tensor.array;
+    std::vector<int64_t> result_at(allowed.size(), -1);  // For each element that the view names.
+    for (int64_t i = 0; const Address address : call.written().addresses()) {
+      allowed.set(address.index, wanted.get(i));
+      result_at[address.index] = i++;
+    }
     Observation seen{call, wanted};
     std::set<std::pair<int64_t, Bits>> accepted;
     std::vector<int64_t> place(wanted.size(), -1);  // Where each element was wrong, if anywhere.
     Departures wrong;
-    const auto judge = [&](int64_t index, int64_t in_core, Bits code) {
+    Departures outside;
+    const auto judge = [&](int64_t index, int64_t stored, Bits code) {
+      const int64_t in_core = result_at[stored];
+      if (in_core < 0) {
+        outside.add(index, stored, code);
+        return outside.count < kMostWrongResults;
+      }
       if (body && (index >= body->length || body->leeway > 0) &&
           !oracle.is_allowed(in_core, code) && any_path.is_allowed(in_core, code)) {
         --body->leeway;
@@ -132,7 +155,7 @@ class StretchedJudge {
       if (place[in_core] < 0 || seen.actual.get(in_core) != code) {
         if (accepted.contains({in_core, code}) || oracle.is_allowed(in_core, code)) {
           if (std::ssize(accepted) < kRememberedResults) accepted.emplace(in_core, code);
-          allowed.set(in_core, code);
+          allowed.set(stored, code);
           return true;
         }
         seen.actual.set(in_core, code);
@@ -144,6 +167,7 @@ class StretchedJudge {
       return wrong.count < kMostWrongResults;
     };
     for_each_departure(allowed, tensor.full_shape(), bytes, judge);
+    if (outside.count > 0) fail_on_changes("writes outside the output view", tensor, outside);
 
     verdict_.elements += wanted.size();
     // The verdict shows the first result that is wrong, or else the first.
@@ -151,12 +175,13 @@ class StretchedJudge {
     for (int64_t i = 0; i < wanted.size(); ++i) {
       if (place[i] < 0) continue;
       verdict_.wrong.push_back(i);
-      verdict_.places[i] = place[i];
+      verdict_.places[i] = index_in(full, place[i]);
     }
     if (wrong.count > 0) {
       seen.actual.set(wrong.in_core, wrong.code);
+      wrong.index = index_in(full, wrong.index);
       fail(Law::agrees, kWrongResult,
-           placed(mismatch_in(seen, wanted, {wrong.in_core}), wrong, tensor));
+           placed(mismatch_in(seen, wanted, {wrong.in_core}), wrong, full.shape));
     }
     verdict_.observation = std::move(seen);
   }

@@ -20,9 +20,7 @@ std::vector<Dimension> full_dimensions(const Case& program) {
 Case resized(Case program, const Dimension& dimension, int64_t extent, int64_t period) {
   for (const auto& [name, view_axis] : dimension.axes) {
     const View& view = program.program.front().view(name);
-    int64_t axis = view_axis;
-    for (auto link = view.transforms.rbegin(); link != view.transforms.rend(); ++link)
-      axis = link->dims[axis];
+    const int64_t axis = tensor_axis(view, view_axis);
     Tensor& tensor = program.tensors[view.tensor];
     if (tensor.stretched.empty()) continue;
     tensor.stretched[axis] = extent;

@@ -80,21 +80,19 @@ void validate_stretching(const Case& program) {
   require(program.expect.empty() && program.refused.empty(), "no `expect` or `refused`", "one");
   const Step& step = program.program[0];
   const OpDefinition& definition = definition_of(step.op);
-  const auto is_in_a_result = [&](const View& view) {
-    return std::ranges::any_of(definition.results, [&](std::string_view name) {
-      return step.view(name).tensor == view.tensor;
-    });
-  };
   for (const Parameter& parameter : definition.parameters) {
     if (!step.is_tensor(parameter.name)) continue;
     const View& view = step.view(parameter.name);
-    const auto is_allowed = [&](const Transform& transform) {
-      return transform.kind == Transform::Kind::permute && !parameter.is_written();
+    const auto is_allowed = [](const Transform& transform) {
+      return transform.kind == Transform::Kind::permute || transform.kind == Transform::Kind::index;
     };
-    require(std::ranges::all_of(view.transforms, is_allowed),
-            "whole tensors as operands, or permuted ones as inputs", "another view");
-    require(parameter.is_written() || !is_in_a_result(view),
-            "inputs that do not overlap the output", parameter.name);
+    require(std::ranges::all_of(view.transforms, is_allowed), "views that only permute and index",
+            "another view");
+    for (const std::string_view result : definition.results) {
+      if (result == parameter.name || step.view(result).tensor != view.tensor) continue;
+      require(!parameter.is_written() && step.view(result) == view,
+              "inputs that are the output or do not overlap it", parameter.name);
+    }
     require(parameter.can_stretch || program.tensors[view.tensor].stretched.empty(),
             "an operand whose elements may repeat", parameter.name);
   }
@@ -103,6 +101,15 @@ void validate_stretching(const Case& program) {
     definition.validate(Operands(step, program.tensors, stretched_placement));
   } catch (const Refusal& refusal) {
     require(false, "an op that is valid both before and after stretching", refusal.what());
+  }
+  // Otherwise one element of the core would stand for some that are written and some that are not.
+  for (const std::string_view result : definition.results) {
+    const View& view = step.view(result);
+    const Tensor& tensor = program.tensors[view.tensor];
+    require(tensor.stretched.empty() ||
+                tensor.full_size() / stretched_placement(view, program.tensors).size() ==
+                    tensor.array.size() / Placement::of(view, program.tensors).size(),
+            "an output that is indexed only along axes that are not stretched", result);
   }
   for (const Parameter& parameter : definition.parameters) {
     if (!step.is_tensor(parameter.name) || definition.stretches_freely()) continue;
@@ -118,8 +125,27 @@ Placement stretched_placement(const View& view, std::span<const Tensor> tensors,
                               std::string_view /*operand*/) {
   const Shape& shape = tensors[view.tensor].full_shape();
   Placement placement{shape, row_major_strides(shape), 0, view.tensor};
-  for (const Transform& permutation : view.transforms) placement.permute(permutation.dims);
+  for (const Transform& transform : view.transforms) {
+    if (transform.kind == Transform::Kind::permute) {
+      placement.permute(transform.dims);
+      continue;
+    }
+    placement.offset += transform.begin * placement.strides[transform.axis];
+    placement.shape.erase(placement.shape.begin() + transform.axis);
+    placement.strides.erase(placement.strides.begin() + transform.axis);
+  }
   return placement;
+}
+
+int64_t tensor_axis(const View& view, int64_t axis) {
+  for (auto link = view.transforms.rbegin(); link != view.transforms.rend(); ++link) {
+    if (link->kind == Transform::Kind::permute) {
+      axis = link->dims[axis];
+    } else if (axis >= link->axis) {
+      ++axis;
+    }
+  }
+  return axis;
 }
 
 void unfold(const Tensor& tensor, std::span<uint8_t> bytes) {

@@ -12,13 +12,16 @@ namespace tilecheck::reference {
 
 bool is_stretched(const Case& program);
 
-/// A stretched case is one valid op. It writes a whole tensor that no input shares, and its inputs
-/// are whole tensors or permutations of them. Throws InputError for any other.
+/// A stretched case is one valid op, whose views only permute and index. An input that shares a
+/// result's tensor is the same view of it. Throws InputError for any other.
 void validate_stretching(const Case& program);
 
 /// Where the elements of such a view lie in its stretched tensor.
 Placement stretched_placement(const View& view, std::span<const Tensor> tensors,
                               std::string_view operand = "view");
+
+/// Which axis of its tensor an axis of such a view runs along.
+int64_t tensor_axis(const View& view, int64_t axis);
 
 /// Writes the tensor's elements in full, row-major, at the speed of memory.
 void unfold(const Tensor& tensor, std::span<uint8_t> bytes);
