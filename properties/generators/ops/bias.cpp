@@ -44,10 +44,12 @@ Array hard_terms(Encoding encoding, const Shape& shape, Builder& b) {
 Step draw_bias_grad(const Cell& cell, Builder& b) {
   const Encoding encoding{cell.types[0]};
   const Shape shape = b.shape(2);
-  const Array x = b.wants_countable_terms() ? countable_terms(encoding, shape, b.full_shape(), 1, b.draw().bulk())
-                            : hard_terms(encoding, shape, b);
-  Step step{cell.op,
-            {{"out", b.output("out", encoding, {shape[1]})}, {"x", b.input("x", x)}}};
+  Array x = b.wants_countable_terms()
+                ? countable_terms(encoding, shape, b.full_shape(), 1, b.draw().bulk())
+                : hard_terms(encoding, shape, b);
+  if (!b.plan().stretched.empty() && !b.plan().support.limits.finite)
+    add_special_terms(x, 1, b.draw().bulk());
+  Step step{cell.op, {{"out", b.output("out", encoding, {shape[1]})}, {"x", b.input("x", x)}}};
   b.choose(step, kOverflowName);
   return step;
 }
