@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 
 #include "properties/generators/op_generator.h"
 #include "properties/generators/views.h"
@@ -6,7 +7,19 @@
 namespace tilecheck::properties::steps {
 namespace {
 
-int64_t draw_level_count(Draw& draw) {
+// One case in so many has more levels than a table in fast memory, or an index of 16 bits, holds.
+constexpr int64_t kCasesPerLongTable = 32;
+// A sound kernel may compare each element with each level, so their product stays under this.
+constexpr int64_t kMostComparisons = int64_t{1} << 30;
+constexpr int64_t kPastByteIndices = 257;
+constexpr int64_t kMostLevelsOfARung = 4200;
+
+int64_t draw_long_table(Draw& draw) {
+  const int64_t power = int64_t{1} << draw.pick({11, 11, 12, 12, 13, 13, 14, 16});
+  return power + (draw.one_in(2) ? draw.between(-1, 1) : draw.between(2, power / 4));
+}
+
+int64_t draw_usual_level_count(Draw& draw) {
   switch (draw.weighted({1, 5, 4, 2})) {
     case 0:
       return 0;
@@ -19,6 +32,17 @@ int64_t draw_level_count(Draw& draw) {
     default:
       return draw.between(19, 1500);
   }
+}
+
+int64_t draw_level_count(Builder& b, int64_t elements) {
+  Draw& draw = b.draw();
+  const Plan& plan = b.plan();
+  const int64_t most = kMostComparisons / std::max<int64_t>(elements, 1);
+  if (!plan.stretched.empty() && most >= kPastByteIndices && b.cycle(std::vector{false, true}))
+    return draw.between(kPastByteIndices, std::min(most, kMostLevelsOfARung));
+  if (plan.directed || plan.sized) return draw.between(2, 6);
+  const bool is_long = !plan.chained && draw.one_in(kCasesPerLongTable);
+  return std::min(is_long ? draw_long_table(draw) : draw_usual_level_count(draw), most);
 }
 
 Array draw_levels(Draw& draw, Encoding encoding, int64_t count) {
@@ -47,9 +71,10 @@ void move_onto_levels(Array& x, const Array& levels, Prng& prng) {
   for (int64_t i = prng.below(3), size = levels.size() > 0 ? x.size() : 0; i < size; i += 3) {
     // The bins at the ends, and beside a power of two, are where an index goes wrong.
     const int64_t last = levels.size() - 1;
-    const std::array<int64_t, 4> picks{prng.below(last + 1), prng.below(last + 1),
-                                       prng.below(2) * last,
-                                       std::min(last, (int64_t{1} << prng.below(10)) - 1)};
+    const std::array<int64_t, 4> picks{
+        prng.below(last + 1), prng.below(last + 1), prng.below(2) * last,
+        std::min(last,
+                 (int64_t{1} << prng.below(1 + std::bit_width(static_cast<uint64_t>(last)))) - 1)};
     const Bits level = levels.get(picks[prng.below(4)]);
     x.set(i, (level + changes[prng.below(changes.size())]) & format.mask());
   }
@@ -71,14 +96,15 @@ Step draw_histogram(const Cell& cell, Builder& b) {
   const Encoding encoding = b.encoding(cell.types[0]);
   const bool absolute = b.uses("absolute");
   const bool accumulate = b.uses("accumulate");
-  int64_t level_count = b.plan().directed ? draw.between(2, 6) : draw_level_count(draw);
+  const Shape shape = b.shape();
+  const int64_t elements = element_count(b.full_shape(), limits::kStretchedElements);
+  int64_t level_count = draw_level_count(b, elements);
   if (const auto& axes = b.plan().support.limits.axes; axes.contains("levels"))
     level_count = axes.at("levels").fitted(level_count);
   const Array levels = draw_levels(draw, encoding, level_count);
 
-  Array x = b.values(encoding, b.shape(), encoding);
+  Array x = b.values(encoding, shape, encoding);
   if (b.plan().texture != Texture::uniform) move_onto_levels(x, levels, draw.bulk());
-  const int64_t elements = element_count(b.full_shape(), limits::kStretchedElements);
 
   const int64_t bins = levels.size() + 1;
   Step step{cell.op};
