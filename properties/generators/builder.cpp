@@ -1,6 +1,7 @@
 #include "properties/generators/builder.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "properties/generators/scalars.h"
 #include "properties/generators/shapes.h"
@@ -10,6 +11,9 @@ namespace tilecheck::properties {
 namespace {
 
 using Kind = Transform::Kind;
+
+// Where the layout allows, one element-wise input in so many is a view of an earlier one.
+constexpr int64_t kInputsPerSharedOne = 3;
 
 std::vector<Kind> draw_kinds(Draw& draw, Layout layout, bool written) {
   switch (layout) {
@@ -65,13 +69,14 @@ Array Builder::values(Encoding source, const Shape& shape, Encoding target) {
       .array(shape, plan_.texture, draw_.bulk());
 }
 
-/// Kernels pick a path from all operands together, so the layout goes to the output alone, the
-/// inputs alone, all of them, or some.
 bool Builder::is_featured(bool written) {
-  if (!featured_)
-    featured_ = draw_.weighted({plan_.layout == Layout::broadcast ? 0U : 2U, 2,
-                                plan_.layout == Layout::padded ? 8U : 3U, 2});
-  return *featured_ == 3 ? draw_.one_in(2) : *featured_ == 2 || written == (*featured_ == 0);
+  std::optional<Featured>& featured = plan_.featured;
+  if (!featured) {
+    featured = static_cast<Featured>(draw_.weighted({plan_.layout == Layout::broadcast ? 0U : 2U, 2,
+                                                     plan_.layout == Layout::padded ? 8U : 3U, 2}));
+  }
+  if (featured == Featured::some) return draw_.one_in(2);
+  return featured == Featured::all || written == (featured == Featured::output);
 }
 
 std::optional<View> Builder::existing(const std::vector<View>& views, Encoding encoding,
@@ -85,26 +90,39 @@ std::optional<View> Builder::existing(const std::vector<View>& views, Encoding e
   return draw_.one_in(2) ? fitting.back() : draw_.pick(fitting);
 }
 
+/// A view such as frameworks make, which is alike in every operand and can be stretched.
+std::optional<View> Builder::regular_view(const std::string& name, const Array& values) {
+  const bool stretched = !plan_.stretched.empty();
+  const int64_t rank = std::ssize(values.shape);
+  if (rank == 0 || values.shape != shape_) return std::nullopt;
+  if (plan_.layout == Layout::transposed && rank > 1) {
+    if (!channels_last_) channels_last_ = stretched || draw_.one_in(2);
+    if (*channels_last_) return channels_last_view(case_, name, values);
+  }
+  if (stretched && (plan_.layout == Layout::padded || plan_.layout == Layout::strided))
+    return interleaved_view(draw_, case_, name, values,
+                            plan_.layout == Layout::padded ? rank - 1 : rank);
+  return std::nullopt;
+}
+
 View Builder::place(const std::string& name, const Array& values, bool written) {
   std::vector<Kind> kinds;
-  if (!plan_.stretched.empty()) {
-    if (plan_.layout == Layout::transposed && !written && values.shape == shape_)
-      kinds = {Kind::permute};
-  } else if (!plan_.directed && is_featured(written)) {
-    kinds = draw_kinds(draw_, plan_.layout, written);
+  if (!plan_.directed && is_featured(written)) {
+    if (const std::optional<View> view = regular_view(name, values)) return *view;
+    if (plan_.stretched.empty()) kinds = draw_kinds(draw_, plan_.layout, written);
   }
   if (kinds.empty()) return add_tensor(case_, name, values);
   const bool stepped =
       plan_.layout == Layout::strided || (plan_.layout == Layout::chained && draw_.one_in(2));
   View view = draw_view(draw_, case_, name, values.encoding, values.shape, kinds,
- {stepped, plan_.support.limits.alignment});
+                        {stepped, plan_.support.limits.alignment});
   write_through(view, values, case_);
   return view;
 }
 
 /// An output with views that overlap it: itself, itself shifted, reversed or transposed.
 View Builder::overlappable(const std::string& name, const Array& initial) {
-  if (initial.shape.empty() || draw_.one_in(3))
+  if (initial.shape.empty() || !plan_.stretched.empty() || draw_.one_in(3))
     return aliases_.emplace_back(place(name, initial, true));
   const int64_t axis = draw_.between(0, std::ssize(initial.shape) - 1);
   const int64_t extent = initial.shape[axis];
@@ -153,6 +171,27 @@ View Builder::input(const std::string& name, const Array& values) {
   return view;
 }
 
+/// An earlier input again, from the same address: as in `a + a`, `a + a.T` or `a + a[0]`.
+std::optional<View> Builder::view_of_an_input(const Array& like) {
+  const Shape& shape = like.shape;
+  const int64_t last = std::ssize(shape) - 1;
+  const bool transposes =
+      plan_.layout == Layout::transposed && last > 0 && shape[last] == shape[last - 1];
+  const bool broadcasts = plan_.layout == Layout::broadcast && like.size() > 1;
+  if (!transposes && !broadcasts && plan_.layout != Layout::overlapping) return std::nullopt;
+  if (!plan_.stretched.empty() || !aliases_.empty()) return std::nullopt;
+  std::optional<View> view = existing(element_inputs_, like.encoding, shape);
+  if (!view || !draw_.one_in(kInputsPerSharedOne)) return std::nullopt;
+  if (broadcasts) view->transforms.push_back({Kind::slice, draw_.between(0, last), 0, 1});
+  if (transposes) {
+    std::vector<int64_t> axes(shape.size());
+    std::iota(axes.begin(), axes.end(), 0);
+    std::swap(axes[last], axes[last - 1]);
+    view->transforms.push_back({.kind = Kind::permute, .dims = axes});
+  }
+  return view;
+}
+
 View Builder::broadcast_input(const std::string& name, const Array& values) {
   const bool cannot_broadcast = plan_.support.limits.contiguous || plan_.sample ||
                                 (!plan_.stretched.empty() && !plan_.support.takes_strides);
@@ -161,10 +200,17 @@ View Builder::broadcast_input(const std::string& name, const Array& values) {
     repeated.fill(values.get(0));
     return input(name, repeated);
   }
-  const bool implicit =
-      plan_.layout == Layout::broadcast ? draw_.one_in(2) : plan_.chained && draw_.one_in(4);
-  if (!implicit) return input(name, values);
-  Array smaller = noise(values.encoding, draw_broadcast_source(draw_, values.shape), draw_.bulk());
+  if (const std::optional<View> view = view_of_an_input(values)) return *view;
+  // A large case has a whole first input, and rows after it, as a bias or a scale would be.
+  const bool as_row = !plan_.stretched.empty() && plan_.layout == Layout::broadcast &&
+                      !element_inputs_.empty() && values.shape.size() > 1;
+  const bool implicit = plan_.layout == Layout::broadcast
+                            ? plan_.stretched.empty() && draw_.one_in(2)
+                            : plan_.chained && draw_.one_in(4);
+  if (!implicit && !as_row) return element_inputs_.emplace_back(input(name, values));
+  const Shape source =
+      as_row ? Shape{values.shape.back()} : draw_broadcast_source(draw_, values.shape);
+  Array smaller = noise(values.encoding, source, draw_.bulk());
   std::copy_n(values.bytes.begin(), std::min(values.bytes.size(), smaller.bytes.size()),
               smaller.bytes.begin());
   return add_tensor(case_, name, std::move(smaller));
@@ -175,7 +221,8 @@ View Builder::scalar_tensor(const std::string& name, Type type, const Real& valu
   if (auto view = existing(offered_, encoding, {})) return *view;
   Array array = Array::zeros(encoding, Shape(draw_.pick({0, 0, 1, 2}), 1));
   array.set(0, is_float(type) ? to_float(value, encoding).bits : to_integer(value, type).bits);
-  if (aliases_.empty() || case_.tensors[aliases_[0].tensor].array.encoding != encoding)
+  if (aliases_.empty() || !plan_.stretched.empty() ||
+      case_.tensors[aliases_[0].tensor].array.encoding != encoding)
     return add_tensor(case_, name, array);
 
   // An element that the op itself overwrites.

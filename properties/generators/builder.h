@@ -10,6 +10,9 @@
 
 namespace tilecheck::properties {
 
+/// The operands that have a case's layout. Kernels pick a path from all of theirs together.
+enum class Featured : uint8_t { output, inputs, all, some };
+
 /// What a visit to a cell is to cover. The rest is drawn.
 struct Plan {
   CellSupport support;
@@ -26,6 +29,7 @@ struct Plan {
   bool first_visit = false;
   bool may_be_refused = false;
   bool chained = false;  // Steps share a shape, and use each other's tensors.
+  std::optional<Featured> featured;
 };
 
 /// What an op's generator builds its step from. Make the output before the inputs, which may
@@ -96,6 +100,8 @@ class Builder {
   std::optional<View> existing(const std::vector<View>& views, Encoding encoding,
                                const Shape& shape);
   View place(const std::string& name, const Array& values, bool written);
+  std::optional<View> regular_view(const std::string& name, const Array& values);
+  std::optional<View> view_of_an_input(const Array& like);
   View overlappable(const std::string& name, const Array& initial);
 
   Draw& draw_;
@@ -104,8 +110,9 @@ class Builder {
   uint64_t period_ = 1;
   std::optional<Shape> shape_;
   std::map<Type, Encoding> encodings_;
-  std::optional<size_t> featured_;
+  std::optional<bool> channels_last_;
   std::vector<View> aliases_;  // Views that overlap the output.
+  std::vector<View> element_inputs_;
   std::vector<View> offered_;
 };
 

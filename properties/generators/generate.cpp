@@ -34,6 +34,17 @@ constexpr std::array kLayouts{Layout::contiguous,   Layout::padded,     Layout::
 constexpr uint64_t kLongVisit = 7;
 constexpr int64_t kPastShortLengths = 65536;
 
+// At this place among the layouts, a cell's visits go through every length of tail that a vector
+// of up to 64 elements can leave, from the longest. An odd step does so for narrower ones first.
+constexpr uint64_t kTailPlace = 3;
+constexpr int64_t kWidestVector = 64;
+constexpr int64_t kTailStep = 27;
+static_assert(kLayouts[kTailPlace] == Layout::contiguous);
+
+// One case in so many has a shape that models have, so that each cell meets them in every form.
+constexpr int64_t kSmallCasesPerModelShape = 12;
+constexpr int64_t kLargeCasesPerModelShape = 4;
+
 // Learned limits may be narrower than the truth, so one visit in this many ignores them.
 constexpr uint64_t kVisitsPerDoubt = 8;
 
@@ -57,8 +68,7 @@ void set_shape(Plan& plan, const Shape& wanted, Op op, int64_t largest_plain) {
   plan.shape = core_of(shape, op);
   if (plan.shape == shape) return;
   plan.stretched = shape;
-  if (plan.layout != Layout::transposed || !plan.support.takes_strides)
-    plan.layout = Layout::contiguous;
+  plan.layout = stretchable(plan.layout, op, plan.support);
 }
 
 Plan plan_rung(const Recipe& recipe, const CellSupport& support, Draw& draw) {
@@ -66,12 +76,31 @@ Plan plan_rung(const Recipe& recipe, const CellSupport& support, Draw& draw) {
   const Rung rung = ladder.empty() ? Rung{} : ladder[recipe.visit % ladder.size()];
   Plan plan{.support = support,
             .turn = rung.is_huge() ? 0 : static_cast<uint64_t>(draw.between(0, 999)),
-            .layout = rung.transposed ? Layout::transposed : Layout::contiguous,
+            .layout = rung.layout,
             .texture = Texture::sparse,
-            .directed = !rung.transposed,
-            .sized = true};
+            .directed = rung.layout == Layout::contiguous,
+            .sized = true,
+            .featured = rung.featured};
   set_shape(plan, rung.shape, recipe.cell.op, kLargestPlainRung);
   return plan;
+}
+
+/// A shape that free drawing would seldom give, if this visit is to have one.
+std::optional<Shape> telling_shape(const Recipe& recipe, const Plan& plan, Draw& draw) {
+  const Limits& limits = plan.support.limits;
+  const OpDefinition& op = definition_of(recipe.cell.op);
+  if (recipe.visit % kLayouts.size() == kTailPlace && op.least_rank() <= 1 && limits.axes.empty()) {
+    const auto round = static_cast<int64_t>(recipe.visit / kLayouts.size() % kWidestVector);
+    const int64_t tail = (kWidestVector - 1 + round * kTailStep) % kWidestVector;
+    const int64_t length = plan.count / kWidestVector * kWidestVector + tail;
+    return fitted({length > 0 ? length : kWidestVector}, limits, op.least_rank());
+  }
+  const bool large = recipe.kind == Recipe::Kind::large;
+  if (plan.layout == Layout::empty || recipe.visit == kLongVisit ||
+      !draw.one_in(large ? kLargeCasesPerModelShape : kSmallCasesPerModelShape))
+    return std::nullopt;
+  return fitted(large ? draw_model_shape(draw) : draw_few_model_rows(draw), limits,
+                op.least_rank());
 }
 
 Plan plan_single(const Recipe& recipe, const CellSupport& support, Draw& draw) {
@@ -85,7 +114,8 @@ Plan plan_single(const Recipe& recipe, const CellSupport& support, Draw& draw) {
     const bool every_code = op.converts && format_of(source).bits <= 16;
     plan.directed = plan.first_visit = true;
     plan.texture = every_code ? Texture::codes : Texture::hard;
-    plan.count = (every_code ? int64_t{1} << std::max(format_of(source).bits, 8) : kFirstValues) + kRaggedEnd;
+    plan.count = (every_code ? int64_t{1} << std::max(format_of(source).bits, 8) : kFirstValues) +
+                 kRaggedEnd;
     return plan;
   }
   const bool dense = plan.layout == Layout::contiguous || plan.layout == Layout::padded;
@@ -101,8 +131,9 @@ Plan plan_single(const Recipe& recipe, const CellSupport& support, Draw& draw) {
     plan.count = kPastShortLengths + draw.between(1, 5000);
     plan.texture = Texture::sparse;
   }
-  if (op.counts() &&
-      recipe.visit % kVisitsPerLongFill == (is_arithmetic(source) ? kEarlyLongFill : kLateLongFill)) {
+  plan.shape = telling_shape(recipe, plan, draw);
+  if (op.counts() && recipe.visit % kVisitsPerLongFill ==
+                         (is_arithmetic(source) ? kEarlyLongFill : kLateLongFill)) {
     plan.layout = Layout::contiguous;
     plan.directed = plan.long_fill = true;
   }
@@ -133,10 +164,15 @@ void stretch(Case& single, const Shape& full) {
       const View& view = step.view(name);
       Tensor& tensor = single.tensors[view.tensor];
       tensor.stretched = tensor.full_shape();
-      tensor.stretched[view.transforms.empty() ? axis : view.transforms[0].dims[axis]] =
-          full[own->second];
+      tensor.stretched[tensor_axis(view, axis)] = full[own->second];
     }
   }
+}
+
+bool takes_overlap(const Description& backend, Op op) {
+  const auto kernel = backend.kernels.find(op);
+  return kernel == backend.kernels.end() ||
+         std::ranges::count(kernel->second.undeclared, std::string_view("overlap")) == 0;
 }
 
 Case single_step(const Cell& cell, Plan plan, Draw& draw, const Description* backend = nullptr) {
@@ -149,6 +185,10 @@ Case single_step(const Cell& cell, Plan plan, Draw& draw, const Description* bac
     set_shape(plan, plan.shape ? *plan.shape : draw_shape(draw, plan, least_rank), cell.op,
               plan.long_fill ? 2 * kLargeElements : kLargestPlainCase);
   }
+  // A large input is never copied to keep it apart from the output.
+  if (!plan.stretched.empty() && plan.layout == Layout::overlapping && backend != nullptr &&
+      !takes_overlap(*backend, cell.op))
+    plan.layout = Layout::contiguous;
   Builder builder(draw, plan);
   Step step = draw_step(cell, builder);
   Case single = std::move(builder.result());
@@ -158,6 +198,8 @@ Case single_step(const Cell& cell, Plan plan, Draw& draw, const Description* bac
   const Limits& limits = plan.support.limits;
   if (limits == Limits{}) return single;
   fit(single, limits);
+  if (limits.alignment > plan.support.declared.alignment)
+    fence_to_keep_alignment(single, limits.alignment);
   if (plan.directed || is_within(single, limits)) return single;
   // Some views cannot be aligned, or have values that cannot all be repaired.
   plan.layout = Layout::contiguous;
@@ -183,10 +225,11 @@ std::string Recipe::text() const {
   for (size_t i = 0; i < all.size(); ++i) mask |= uint64_t{features.count(all[i].name)} << i;
   std::vector<std::string_view> names;
   for (const Op op : ops) names.push_back(name_of(op));
-  return fmt::format("g{}:{}:{}:{}:{:x}:{:x}", kGeneratorVersion, cell.text(','),
-                     kKindNames[static_cast<size_t>(kind)],
-                     is_one_op() ? fmt::format("{:x}", mask) : fmt::format("{}", fmt::join(names, ",")),
-                     visit, seed);
+  return fmt::format(
+      "g{}:{}:{}:{}:{:x}:{:x}", kGeneratorVersion, cell.text(','),
+      kKindNames[static_cast<size_t>(kind)],
+      is_one_op() ? fmt::format("{:x}", mask) : fmt::format("{}", fmt::join(names, ",")), visit,
+      seed);
 }
 
 bool Recipe::looks_like(std::string_view text) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <vector>
 
+#include "properties/generators/builder.h"
 #include "properties/support/support.h"
 
 namespace tilecheck::properties {
@@ -19,7 +20,8 @@ inline constexpr int64_t kLargeRows = 65535;
 
 struct Rung {
   Shape shape;  // Of the op's principal operand.
-  bool transposed = false;
+  Layout layout = Layout::contiguous;
+  Featured featured = Featured::all;
 
   int64_t size() const { return element_count(shape, limits::kStretchedElements); }
   /// Whether it is one of those past 2^31 elements, which are run only on request.
@@ -29,6 +31,9 @@ struct Rung {
 
 /// The shape that is nearest to one long axis, within the op's ranks and the limits.
 std::optional<Shape> fitted_length(Op op, int64_t length, const Limits& limits);
+
+/// The layout if a stretched case of the op can have it in this cell, or else the contiguous one.
+Layout stretchable(Layout layout, Op op, const CellSupport& support);
 
 /// The rungs that a cell's limits allow, each once. The first is past 2^24 elements and the second
 /// past 65,535 rows, if the limits let them be; the rest go from cheap to dear.

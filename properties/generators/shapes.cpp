@@ -4,10 +4,23 @@
 #include <cmath>
 #include <numeric>
 
+#include "properties/generators/ladder.h"
 #include "properties/support/fitting.h"
 
 namespace tilecheck::properties {
 namespace {
+
+constexpr auto kCommonestWidths = std::to_array<int64_t>({768, 1024, 2048, 4096});
+// About how many elements the shapes of models have, in a small case and in a large one.
+constexpr int64_t kFewRowsElements = 4096;
+constexpr int64_t kModelElements = 32768;
+
+int64_t draw_width(Draw& draw, int64_t widest) {
+  if (draw.one_in(2)) return draw.pick(kCommonestWidths);
+  const int64_t width =
+      draw.one_in(4) ? int64_t{1} << draw.between(6, 14) : draw.pick(kModelWidths);
+  return width <= widest ? width : draw_width(draw, widest);
+}
 
 int64_t beside(Draw& draw, int64_t boundary) {
   const int64_t offset = draw.one_in(4) ? draw.between(2, 63) : draw.pick({-1, 0, 0, 1});
@@ -58,6 +71,30 @@ int64_t draw_large_count(Draw& draw) {
   if (draw.one_in(2)) return draw.between(4000, 200000);
   const int64_t multiple = draw.pick({1, 1, 3});
   return beside(draw, multiple << draw.between(13, multiple == 1 ? 18 : 16));
+}
+
+Shape draw_few_model_rows(Draw& draw) {
+  const int64_t width = draw_width(draw, kFewRowsElements);
+  return {draw.log_uniform(kFewRowsElements / width), width};
+}
+
+Shape draw_model_shape(Draw& draw) {
+  const size_t kind = draw.weighted({4, 2, 1, 2});
+  if (kind == 0) {
+    const int64_t width = draw_width(draw, kModelElements);
+    return {1 + draw.log_uniform(kModelElements / width), width};
+  }
+  if (kind == 1) {
+    const int64_t width = draw_width(draw, kModelElements / 4);
+    return {2, 1 + draw.log_uniform(kModelElements / 2 / width), width};
+  }
+  if (kind == 2) {
+    const int64_t tile = draw.pick({16, 32, 64, 128});
+    const int64_t longer = tile * draw.between(2, 3);
+    return draw.one_in(2) ? Shape{tile, longer} : Shape{longer, tile};
+  }
+  const int64_t side = draw.pick({4, 7, 14});
+  return {draw.between(1, 3), draw.pick({3, 8, 16, 32, 64}), side, side + draw.pick({0, 0, 2})};
 }
 
 Shape draw_shape(Draw& draw, const Plan& plan, int64_t min_rank) {

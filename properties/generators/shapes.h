@@ -10,6 +10,12 @@ int64_t draw_small_count(Draw& draw);
 /// A count past the thresholds at which kernels block their work or share it among threads.
 int64_t draw_large_count(Draw& draw);
 
+/// A few rows of a width that models have.
+Shape draw_few_model_rows(Draw& draw);
+
+/// A larger shape that a model might have: rows, sequences of them, whole tiles, or images.
+Shape draw_model_shape(Draw& draw);
+
 /// A shape of rank `min_rank` to 6 that suits the plan's count, layout and limits.
 Shape draw_shape(Draw& draw, const Plan& plan, int64_t min_rank);
 

@@ -165,6 +165,29 @@ View draw_view(Draw& draw, Case& within, const std::string& name, Encoding encod
   return ViewDrawer(draw, within, name, encoding, shape, slicing).view(kinds);
 }
 
+View channels_last_view(Case& within, const std::string& name, const Array& values) {
+  const int64_t channels = values.shape.size() > 2 ? 1 : 0;
+  Shape stored = values.shape;
+  std::rotate(stored.begin() + channels, stored.begin() + channels + 1, stored.end());
+  std::vector<int64_t> axes(stored.size());
+  std::iota(axes.begin(), axes.end(), 0);
+  std::rotate(axes.begin() + channels, axes.end() - 1, axes.end());
+  View view = add_tensor(within, name, Array::zeros(values.encoding, stored));
+  view.transforms.push_back({.kind = Kind::permute, .dims = axes});
+  write_through(view, values, within);
+  return view;
+}
+
+View interleaved_view(Draw& draw, Case& within, const std::string& name, const Array& values,
+                      int64_t axis) {
+  Shape stored = values.shape;
+  stored.insert(stored.begin() + axis, 2);
+  View view = add_tensor(within, name, noise(values.encoding, stored, draw.bulk()));
+  view.transforms.push_back({Kind::index, axis, 0});
+  write_through(view, values, within);
+  return view;
+}
+
 Shape draw_broadcast_source(Draw& draw, Shape shape) {
   if (shape.empty() || draw.one_in(5)) return Shape(draw.between(0, std::ssize(shape)), 1);
   shape[draw.between(0, std::ssize(shape) - 1)] = 1;

@@ -24,6 +24,15 @@ struct Slicing {
 View draw_view(Draw& draw, Case& within, const std::string& name, Encoding encoding,
                const Shape& shape, const std::vector<Transform::Kind>& kinds, Slicing slicing);
 
+/// Adds a tensor, and gives a view of it that holds the values with their second axis innermost,
+/// as NHWC does. A matrix is transposed.
+View channels_last_view(Case& within, const std::string& name, const Array& values);
+
+/// The same, but the tensor has one more axis, before `axis`, whose other index holds noise. So the
+/// view's rows lie apart, or its elements if `axis` is its rank.
+View interleaved_view(Draw& draw, Case& within, const std::string& name, const Array& values,
+                      int64_t axis);
+
 /// A shape that broadcasts to this one.
 Shape draw_broadcast_source(Draw& draw, Shape shape);
 

@@ -40,6 +40,18 @@ TEST(Stretch, RefusesACaseThatItWouldChangeTheMeaningOf) {
   }
 }
 
+TEST(Stretch, RefusesAnOutputThatWouldNotRepeat) {
+  const std::string x = R"("x": {"type": "f32", "values": [[1, 2], [3, 4]], "stretch_to": [9, 9]})";
+  const std::string turned = R"({"tensor": "x", "view": [{"permute": [1, 0]}]})";
+  const std::string row = R"({"tensor": "x", "view": [{"index": {"axis": 0, "at": 0}}]})";
+  EXPECT_NO_THROW(stretched_from(x, R"({"op": "copy", "x": "x", "out": "x"})"));
+  for (const std::string& operands :
+       {R"("x": "x", "out": )" + turned, R"("x": )" + row + R"(, "out": )" + row}) {
+    EXPECT_THAT([&] { stretched_from(x, R"({"op": "copy", )" + operands + "}"); },
+                testing::ThrowsMessage<InputError>(testing::HasSubstr("stretch_to")));
+  }
+}
+
 // The backend computes every element of the unfolded case, and the judge only those of the core.
 TEST(Stretch, GivesEachOpTheResultsOfItsUnfoldedForm) {
   const Model narrow_sum = model_of(parse_op("bias_grad"), "steps=bf16");
@@ -53,7 +65,8 @@ TEST(Stretch, GivesEachOpTheResultsOfItsUnfoldedForm) {
     const std::vector<Rung> ladder = ladder_of(op, {});
     int stretched = 0;
     for (uint64_t rung = 0; rung < ladder.size(); ++rung) {
-      const bool is_plain = ladder[rung].shape.size() < 3 && !ladder[rung].transposed;
+      const bool is_plain =
+          ladder[rung].shape.size() < 3 && ladder[rung].layout == Layout::contiguous;
       if (ladder[rung].size() > 1 << 19 || (is_plain && rung % 9 != 0)) continue;
       const Case program =
           generate({cell, Recipe::Kind::sized, names_in(features_of(cell)), rung, rung}, {});
@@ -84,6 +97,28 @@ TEST(Stretch, ShowsAnIndexThatWrapsAndShrinksToWhereItDoes) {
   const Case shrunk = shrink({program, verdict}, checker).program;
   EXPECT_EQ(size_of_case(shrunk), kWrap + 1);
   EXPECT_LT(case_text(shrunk).size(), 1000U);
+}
+
+TEST(Stretch, PlacesAWrongResultInItsViewWhateverTheLayout) {
+  constexpr int64_t kWrong = 70001;
+  ReferenceBackend faulty([](const Call& call) {
+    Array out = exact_kernel(call);
+    out.set(kWrong, out.get(kWrong) ^ 1);
+    return out;
+  });
+  for (const Layout layout :
+       {Layout::transposed, Layout::padded, Layout::strided, Layout::overlapping}) {
+    const Plan plan{.layout = layout,
+                    .shape = Shape{2, 7, 31},
+                    .stretched = {2, 100, 400},
+                    .featured = Featured::all};
+    const Case program = generate({parse_op("copy"), {Type::i32}}, plan, 1);
+    const Verdict verdict = check(program, faulty, {});
+    ASSERT_TRUE(verdict.failed());
+    EXPECT_EQ(verdict.finding().law, Law::agrees);
+    EXPECT_EQ(verdict.finding().mismatch.value().index, kWrong);
+    EXPECT_EQ(verdict.finding().mismatch.value().shape, plan.stretched);
+  }
 }
 
 TEST(Schedule, TakesEveryOpThroughTheSizes) {

@@ -15,6 +15,40 @@ def bias_grad(x):
     return {}
 """
 
+ADD = """
+import numpy as np
+
+LIMITS = {{"add": "types=f32"}}
+
+def pitched(a):
+    return a.ndim == 2 and a.strides[1] == 4 and a.strides[0] > 4 * a.shape[1]
+
+def add(x, y, out, overlap):
+    out[...] = x + y
+    if out.size > 1 and {}:
+        out[(-1,) * out.ndim] = 12345
+"""
+
+HISTOGRAM = """
+import numpy as np
+
+LIMITS = {{"histogram": "types=f32,u32"}}
+
+def histogram(x, levels):
+    bins = np.searchsorted(levels, x.ravel(), side="right")
+    return np.bincount({}, minlength=len(levels) + 1)
+"""
+
+READING_ON = """
+import ctypes
+
+def copy(x, out):
+    assert x.ctypes.data % 64 == 0
+    out[...] = x
+    if x.flags.c_contiguous and x.nbytes % 64:
+        ctypes.string_at(x.ctypes.data + (x.nbytes | 63) + {}, 1)
+"""
+
 
 class SizesTest(NarrowingTest):
     def shrunk_shape(self, cases):
@@ -80,6 +114,44 @@ class SizesTest(NarrowingTest):
         self.assertIn("[2147483648]", next(self.folder.glob("tilecheck-failures/*")).read_text())
 
 
+class LayoutsTest(NarrowingTest):
+    def test_each_layout_comes_large_and_in_the_shapes_of_models(self):
+        for path in (
+            "overlap and x.size > 2**20",
+            "not out.flags.c_contiguous and not out.flags.f_contiguous and x.size > 2**20",
+            "pitched(x) and len(x) > 65535",
+            "x.ndim == 2 and len(x) > 65535 and y.strides == (0, 4)",
+            "x.ndim == 2 and len(x) != x.shape[1] and len(x) % 128 == x.shape[1] % 128 == 0",
+            "x.ndim == 4 and x.shape[1] == 64 and x.strides[1] == 4 and x.shape[3] > 1",
+            "x.ctypes.data == y.ctypes.data and x.strides != y.strides and not overlap",
+        ):
+            with self.subTest(path):
+                self.fuzz(1, self.write("kernel.py", ADD.format(path)), cases=700)
+
+    def test_a_right_kernel_passes_in_all_of_them(self):
+        self.fuzz(0, self.write("kernel.py", ADD.format("False")), cases=700)
+
+    def test_a_write_between_the_rows_of_a_large_output(self):
+        stray = "np.lib.stride_tricks.as_strided(out, (1, 4))[0, 3] = 7"
+        path = "pitched(out) and len(out) > 65535 and out.shape[1] == 3"
+        kernel = ADD.format("False") + f"    if {path}: {stray}\n"
+        (failure,) = self.fuzz(1, self.write("kernel.py", kernel), cases=700)["failures"]
+        self.assertEqual(failure["cause"], "writes outside the output view")
+
+    def test_a_histogram_has_many_levels(self):
+        for bins in ("np.minimum(bins, 4096)", "bins & 255 if x.size > 2**20 else bins"):
+            with self.subTest(bins):
+                self.fuzz(1, self.write("kernel.py", HISTOGRAM.format(bins)), cases=1600)
+
+    def test_a_fence_lies_at_the_next_multiple_of_a_stated_alignment(self):
+        limits = ("--types", "f32", "--limits", "alignment=64")
+        self.fuzz(0, self.write("kernel.py", READING_ON.format(0)), *limits)
+        further = self.write("kernel.py", READING_ON.format(1))
+        (failure,) = self.fuzz(1, further, *limits)["failures"]
+        self.assertEqual(failure["cause"], "reads past the end of a buffer")
+        self.shell(1, failure["replay"])
+
+
 class SumsTest(NarrowingTest):
     LOOSE = ("--contract", "f32-arithmetic")
 
@@ -94,6 +166,16 @@ class SumsTest(NarrowingTest):
         for length in (100, 20000, 2**22):
             kernel = self.summing(f"rows[:, :-1].sum(1) if n > {length} else rows.sum(1)")
             self.fuzz(1, kernel, *self.LOOSE, cases=200)
+
+    def test_a_long_sum_keeps_its_precision_and_its_special_values(self):
+        for result in (
+            "(rows.view('u4') & 0xFFFFE000).view('f4').sum(1)",
+            "(rows.sum(1).view('u4') & 0xFFFF0000).view('f4')",
+            "np.nansum(rows, 1)",
+        ):
+            with self.subTest(result):
+                kernel = self.summing(f"{result} if n > 65536 else rows.sum(1)")
+                self.fuzz(1, kernel, *self.LOOSE, cases=600)
 
     def test_a_narrow_accumulator_fails(self):
         kernel = self.summing("rows.astype('f2').sum(1, dtype='f2').astype('f4')")
