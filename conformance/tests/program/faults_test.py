@@ -1,6 +1,7 @@
 """Planted faults are caught, shrunk, saved and replayed."""
 
 import json
+import math
 import signal
 import time
 import unittest
@@ -46,7 +47,8 @@ class Faults(ProgramTest):
     def test_a_trampled_neighbour(self):
         failure, case = self.caught_and_replayed("trampled-after-odd-length", "scaled_add")
         self.assertEqual(failure["cause"], "writes outside the output view")
-        self.assertLessEqual(max(tensor["shape"][-1] for tensor in case["tensors"].values()), 3)
+        for tensor in case["tensors"].values():
+            self.assertLessEqual(math.prod(tensor["shape"]), 3)
         self.run_program(
             1,
             "replay",
