@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,6 +53,34 @@ def _one_for_each(returned: Any, results: list[Result]) -> list[Any]:
     return values
 
 
+def _from_torch(torch: Any, tensor: Any, required: np.dtype, label: str) -> np.ndarray:
+    """NumPy reads no tensor that is on a device, needs gradients, or is of bf16 or 8-bit floats."""
+    tensor = tensor.detach().cpu().resolve_neg()
+    name = str(tensor.dtype).removeprefix("torch.")
+    if name == required.name:
+        return tensor.view(getattr(torch, f"int{8 * required.itemsize}")).numpy().view(required)
+    if tensor.is_floating_point():
+        raise MalformedResultError(
+            f"returns the wrong type\n{label}required {required.name}, found {name}"
+        )
+    return tensor.numpy()
+
+
+def _as_array(value: Any, required: np.dtype, label: str) -> np.ndarray:
+    # Only a backend that has imported PyTorch can return one of its tensors.
+    torch = sys.modules.get("torch")
+    try:
+        if torch is not None and isinstance(value, getattr(torch, "Tensor", ())):
+            return _from_torch(torch, value, required, label)
+        return np.asarray(value)
+    except (TypeError, ValueError, RuntimeError) as error:
+        kind = f"{type(value).__module__}.{type(value).__qualname__}"
+        raise MalformedResultError(
+            f"returns a {kind} that NumPy cannot read\n"
+            f"{label}required an array in the host's memory; {type(error).__name__}: {error}"
+        ) from error
+
+
 def _checked(value: Any, result: Result, label: str) -> np.ndarray | None:
     """Gives None if the result is in its place already."""
     target = result.array
@@ -63,7 +92,7 @@ def _checked(value: Any, result: Result, label: str) -> np.ndarray | None:
     def wrong(clause: str, required: Any, found: Any) -> MalformedResultError:
         return MalformedResultError(f"returns {clause}\n{label}required {required}, found {found}")
 
-    array = np.asarray(value)
+    array = _as_array(value, target.dtype, label)
     are_counts = result.parameter.holds_counts and array.dtype.kind in "iu"
     if array.dtype != target.dtype and not are_counts and array.dtype.name != target.dtype.name:
         raise wrong("the wrong type", target.dtype.name, array.dtype.name)

@@ -49,6 +49,28 @@ class PythonTest(ProgramTest):
             with self.subTest(source):
                 self.assertEqual(self.replay(0, source, VECTORS, step)["elements"], 4)
 
+    def test_a_result_that_cannot_be_read_is_not_called_an_exception(self):
+        source = """
+class OnDevice:
+    def __array__(self, *_, **__): raise TypeError("copy it first")
+def add(x, y): return OnDevice()
+"""
+        (cause,) = causes(self.replay(1, source, VECTORS, ADD)).values()
+        self.assertRegex(cause, r"^returns a .*OnDevice that NumPy cannot read$")
+
+    @unittest.skipUnless(
+        all(map(importlib.util.find_spec, ("torch", "ml_dtypes"))), "needs torch and ml_dtypes"
+    )
+    def test_a_torch_tensor_of_any_type_may_be_returned(self):
+        source = """
+            import numpy as np, torch
+            def copy(x):
+                codes = torch.from_numpy(np.array(x).view(f"i{x.itemsize}"))
+                return codes.view(getattr(torch, x.dtype.name)).clone().requires_grad_()
+            LIMITS = {"copy": "types=f32,bf16,e4m3fn elements=1000"}
+            """
+        self.fuzz(0, self.write("kernel.py", source), "--jobs", 1, cases=30)
+
     def test_misbehaviour_is_a_finding(self):
         for body, cause in {
             "return x[:0]": "returns the wrong shape",
