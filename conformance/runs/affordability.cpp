@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "conformance/system/console.h"
 #include "conformance/system/free_memory.h"
@@ -31,22 +32,35 @@ double needed_bytes(const Case& single) {
   return bytes;
 }
 
+}  // namespace
+
 /// The quicker of two calls, since the first may include compiling.
-double seconds_for(const Cell& cell, const CellSupport& support, int64_t size, Backend& backend) {
+double Affordability::seconds_for(const Cell& cell, const CellSupport& support, int64_t size,
+                                  Backend& backend, const Contract& contract) {
   const Case single = sized_case(cell, support, size);
   double seconds = INFINITY;
   for (int call = 0; call < 2; ++call) {
     const Stopwatch stopwatch;
-    if (check(single, backend, {}).hung) return 0;  // The case itself will show that.
+    const Verdict verdict = check(single, backend, contract);
     seconds = std::min(seconds, stopwatch.seconds());
+    if (!verdict.failed()) continue;
+    const std::lock_guard lock(mutex_);
+    failed_.try_emplace({cell, size}, FailedQuestion{{single}, verdict});
+    if (verdict.hung) return 0;  // A hang says nothing of its pace.
   }
   return seconds * static_cast<double>(size) / static_cast<double>(size_of_case(single));
 }
 
-}  // namespace
+std::vector<FailedQuestion> Affordability::take_failures() {
+  const std::lock_guard lock(mutex_);
+  std::vector<FailedQuestion> failed;
+  for (auto& entry : std::exchange(failed_, {})) failed.push_back(std::move(entry.second));
+  return failed;
+}
 
 std::optional<Verdict> Affordability::objection(const Case& single, const CellSupport& support,
-                                                double most_seconds, Backend& backend) {
+                                                double most_seconds, Backend& backend,
+                                                const Contract& contract) {
   const int64_t size = size_of_case(single);
   if (size <= 2 * kTimedSizes.front()) return std::nullopt;
   if (size > kTimedSizes.back() &&
@@ -61,7 +75,7 @@ std::optional<Verdict> Affordability::objection(const Case& single, const CellSu
     std::unique_lock lock(mutex_);
     if (!seconds_.contains({cell, timed})) {
       lock.unlock();
-      const double seconds = seconds_for(cell, support, timed, backend);
+      const double seconds = seconds_for(cell, support, timed, backend, contract);
       lock.lock();
       seconds_.emplace(std::pair(cell, timed), seconds);
     }

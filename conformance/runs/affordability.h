@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "conformance/report/record.h"
-#include "properties/laws/check.h"
+#include "properties/support/survey.h"
 
 namespace tilecheck::conformance {
 
@@ -15,11 +15,18 @@ class Affordability {
  public:
   /// A verdict of `unjudged` with the reason, or nothing if the case can be run.
   std::optional<Verdict> objection(const Case& single, const CellSupport& support,
-                                   double most_seconds, Backend& backend);
+                                   double most_seconds, Backend& backend, const Contract& contract);
+
+  /// Hands over the timed calls that failed, by cell and size.
+  std::vector<FailedQuestion> take_failures();
 
  private:
+  double seconds_for(const Cell& cell, const CellSupport& support, int64_t size, Backend& backend,
+                     const Contract& contract);
+
   std::mutex mutex_;
   std::map<std::pair<Cell, int64_t>, double> seconds_;  // For a case of so many elements.
+  std::map<std::pair<Cell, int64_t>, FailedQuestion> failed_;
 };
 
 }  // namespace tilecheck::conformance

@@ -51,6 +51,20 @@ const Settings& without_old_report(const Settings& settings) {
   return settings;
 }
 
+/// Failed questions come after all cases, so that a failure with a seed is kept where there is one.
+/// They are not counted, since every shard asks them.
+void record_failed_questions(Testbed& testbed, Campaign& campaign) {
+  constexpr int64_t kOrderOfQuestions = int64_t{1} << 52;
+  std::map<Cell, int64_t> recorded;
+  for (const FailedQuestion& failed : testbed.take_failed_questions()) {
+    const Cell& cell = failed.verdict.finding().cell;
+    const Tally tally = campaign.results()[cell].tally;
+    campaign.record(failed.trial, failed.verdict, kOrderOfQuestions + recorded[cell]++,
+                    *testbed.backends().front(), [trial = failed.trial] { return trial; });
+    campaign.results()[cell].tally = tally;
+  }
+}
+
 }  // namespace
 
 Settings Run::prepared(Settings settings) {
@@ -90,6 +104,7 @@ Run::Run(Settings settings, std::string command, const BackendFactory& factory)
              return listed ? finding.headline() : "";
            },
            std::bind_front(&FailureFiles::save_early, &files_), !settings_.write_known.empty()}) {
+  testbed_.judge_questions(contract_);
   const Description& backend = testbed_.description();
   record_.backend = backend.name;
   record_.backend_versions = backend.versions;
@@ -151,6 +166,7 @@ void Run::look_for_relapses() {
 }
 
 const Record& Run::conclude() {
+  record_failed_questions(testbed_, campaign_);
   const Scrutiny scrutiny{contract_, known_, !settings_.write_known.empty()};
   std::vector<Diagnosed> failures = find_causes(campaign_, testbed_, scrutiny);
   std::ranges::stable_sort(failures, outranks,

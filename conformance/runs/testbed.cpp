@@ -83,16 +83,25 @@ const Survey& Testbed::survey() {
     const Progress progress([] { return "asking what the backend supports"; });
     std::vector<Cell> cells;
     for (const Op op : ops_) std::ranges::copy(cells_of(op), std::back_inserter(cells));
-    survey_ = properties::survey(backends_, cells);
+    survey_ = properties::survey(backends_, cells, contract_);
   }
   return survey_;
 }
 
 CellSupport Testbed::support_in(const Cell& cell) {
   Support& support = survey_.support;
-  if (!is_surveyed_ && !support.contains(cell) && std::ranges::count(cells_of(cell.op), cell) > 0)
-    support.merge(properties::survey(backends().first(1), {cell}).support);
+  if (!is_surveyed_ && !support.contains(cell) && std::ranges::count(cells_of(cell.op), cell) > 0) {
+    Survey one = properties::survey(backends().first(1), {cell}, contract_);
+    support.merge(one.support);
+    std::ranges::move(one.failed, std::back_inserter(survey_.failed));
+  }
   return support.contains(cell) ? support.at(cell) : CellSupport{};
+}
+
+std::vector<FailedQuestion> Testbed::take_failed_questions() {
+  std::vector<FailedQuestion> failed = std::exchange(survey_.failed, {});
+  std::ranges::move(affordability_.take_failures(), std::back_inserter(failed));
+  return failed;
 }
 
 std::vector<Op> Testbed::required_ops() const {
@@ -122,8 +131,8 @@ Trial Testbed::within_means(const Recipe& recipe, double most_seconds) {
   if (recipe.kind != Recipe::Kind::sized) return trial;
   trial.shortcut = [this, most_seconds, single = trial.program,
                     &support = survey_.support.at(recipe.cell)](Backend& backend,
-                                                                const Contract& /*contract*/) {
-    return affordability_.objection(single, support, most_seconds, backend);
+                                                                const Contract& contract) {
+    return affordability_.objection(single, support, most_seconds, backend, contract);
   };
   return trial;
 }

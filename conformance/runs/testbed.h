@@ -27,6 +27,11 @@ class Testbed {
   std::span<Backend* const> backends() const { return backends_; }
   const Description& description() const { return backends_.front()->description(); }
 
+  /// From now on the survey's questions are judged. The contract must outlive this.
+  void judge_questions(const Contract& contract) { contract_ = &contract; }
+  /// Hands over the questions and the timed calls that have failed so far.
+  std::vector<FailedQuestion> take_failed_questions();
+
   /// Asks on first use.
   const Survey& survey();
   const Support& support() { return survey().support; }
@@ -58,6 +63,7 @@ class Testbed {
   std::string instruction_set_;
   std::vector<std::unique_ptr<Backend>> owned_;
   std::vector<Backend*> backends_;
+  const Contract* contract_ = nullptr;
   Survey survey_;
   bool is_surveyed_ = false;
   Affordability affordability_;

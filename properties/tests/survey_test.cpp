@@ -60,9 +60,7 @@ TEST(Survey, GeneratorsDrawOnlyTheFeaturesThatWereTaken) {
 TEST(Survey, EachToleranceQuestionNeedsATolerance) {
   for (const auto& [cell, support] : full_support(all_ops())) {
     if (!support.features.contains(kToleranceName)) continue;
-    EXPECT_TRUE(
-        needs_tolerance(sample_case(cell, {{kPlainLength}, {"tolerance"}})))
-        << cell.text();
+    EXPECT_TRUE(needs_tolerance(sample_case(cell, {{kPlainLength}, {"tolerance"}}))) << cell.text();
   }
 }
 
@@ -97,6 +95,30 @@ TEST(Survey, LearnsAFormThatIsNeeded) {
     });
     EXPECT_EQ(backend.share_taken(), 1) << key;
   }
+}
+
+TEST(Survey, AsksForAnOptionInOtherShapes) {
+  Picky backend(kNarrowing, [](const Case& c) {
+    const Step& step = c.program[0];
+    return !step.has("overflow") || step.choice("overflow") == "ieee" ||
+           principal_shape(step, c).size() == 3;
+  });
+  EXPECT_TRUE(backend.support().at(kNarrowing).features.contains("overflow_saturate"));
+}
+
+TEST(Survey, FindsFussyCellsBesideOneThatTakesAnything) {
+  struct FussyAboutBytes : ReferenceBackend {
+    FussyAboutBytes() : ReferenceBackend(exact_kernel, false) {}
+    Outcome run(const Case& c) override {
+      const bool is_fussy = cell_of(c).types.back() == Type::e4m3fn;
+      if (is_fussy ? principal_shape(c.program[0], c).size() == 3 : cell_of(c) == kNarrowing)
+        return ReferenceBackend::run(c);
+      return {.status = Outcome::Status::unsupported, .message = is_fussy ? "3-D only" : ""};
+    }
+  } backend;
+  const Support support = survey(std::vector<Backend*>{&backend}, cells_of(kNarrowing.op)).support;
+  for (const Type from : {Type::f32, Type::i8})
+    EXPECT_EQ(support.at({kNarrowing.op, {from, Type::e4m3fn}}).limits.text(), "rank=3");
 }
 
 TEST(Survey, LearnsScalarOperandsFiniteValuesAndAlignment) {

@@ -48,6 +48,39 @@ class VerdictTest(NarrowingTest):
         self.assertGreater(report["largest"], 2**24)
         self.assertGreater(report["rows"], 65535)
 
+    def test_a_fault_on_the_first_call_alone_fails_and_is_saved(self):
+        flag = "flag = pathlib.Path('called')"
+        for fault, cause in (
+            ("y[...] = 0", "unexplained"),
+            ("raise RuntimeError('not ready')", "raises RuntimeError: not ready"),
+            ("os.abort()", "SIGABRT"),
+        ):
+            with self.subTest(fault):
+                (self.folder / "called").unlink(missing_ok=True)
+                self.kernel(f"if not flag.exists(): flag.touch(); {fault}", more=flag)
+                shard = ("--shard", "1/2", "--limits", "elements=1000")
+                (failure,) = self.fuzz(1, "kernel.py", *shard, cases=9)["failures"]
+                self.assertIn(cause, failure["cause"])
+                self.assertEqual(self.saved_case(failure)["tensors"]["x"]["shape"], [384])
+
+    def test_replay_names_the_files_that_it_did_not_judge(self):
+        backend = ("--backend", self.kernel())
+        tensors = {"x": tensor("f32", [1]), "out": tensor("f16", [0])}
+        (self.folder / "cases").mkdir()
+
+        def save(name, step, **keys):
+            case = {"tensors": tensors, "program": [step], **keys}
+            return self.write(f"cases/{name}.json", json.dumps(case))
+
+        save("narrows", {"op": "cast", "x": "x", "out": "out"})
+        add = {"op": "add", "x": "x", "y": "x", "out": "x"}
+        of_a_corpus = save("doubles", add, expect={"x": {"values": [2]}})
+        line = "cases/doubles.json was not judged (the backend has no add)."
+        self.assertIn(line, self.run_program(0, "replay", "cases", *backend))
+        self.assertIn(line, self.run_program(3, "replay", "cases", of_a_corpus, *backend))
+        saved = save("add-f32-f32", add)
+        self.assertIn(f"{saved} was not judged", self.run_program(3, "replay", "cases", *backend))
+
     def test_stated_limits_are_never_broken(self):
         self.kernel(
             """
