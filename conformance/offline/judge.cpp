@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "conformance/report/gaps.h"
+#include "reference/signatures/op.h"
+
 namespace tilecheck::conformance {
 namespace {
 
@@ -69,6 +72,7 @@ void AnswerJudge::judge(const Answer& answer) {
 }
 
 void AnswerJudge::isolate_elements() {
+  run_.record().settings[std::string(kSeparateElements)] = "true";
   for (auto& [cell, result] : run_.campaign().results()) {
     if (!result.failures.contains(kWrongValues)) continue;
     Failing& failing = result.failures[kWrongValues].kept.value().failing;
@@ -76,12 +80,20 @@ void AnswerJudge::isolate_elements() {
     const auto& [call, actual] = *failing.verdict.observation;
     const int64_t index = failing.verdict.wrong.front();
     Answer one{plain_case(groups_holding(call, {index}))};
-    one.outcome = outcome_with(one.single, {Array::vector_of(actual.encoding, {actual.get(index)})});
+    one.outcome =
+        outcome_with(one.single, {Array::vector_of(actual.encoding, {actual.get(index)})});
     failing = {one.single, verdict_on(one, run_.contract())};
   }
 }
 
 int AnswerJudge::finish() {
+  std::map<Op, Tally> by_op;
+  for (const auto& [cell, result] : run_.campaign().results()) by_op[cell.op] += result.tally;
+  for (const auto& [op, tally] : by_op) {
+    if (tally.cases == 0)
+      run_.record().holes.push_back(
+          fmt::format("{} was never checked: none of its calls has a result.", name_of(op)));
+  }
   // A campaign keeps only wrong results. With no way to ask for more, a cause has to fit some
   // right ones too.
   for (auto& [cell, result] : run_.campaign().results()) {

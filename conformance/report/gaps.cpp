@@ -76,7 +76,9 @@ void add_case_gaps(const Record& record, std::vector<Gap>& gaps) {
 }
 
 void add_size_gaps(const Record& record, std::vector<Gap>& gaps) {
-  if (record.required.empty()) return;  // Its cases were not generated.
+  const bool is_export =
+      record.command == "verify" && !record.settings.contains(std::string(kSeparateElements));
+  if (record.required.empty() && !is_export) return;  // Its cases were not generated.
   std::map<Op, Tally> by_op;
   int64_t checked = 0;
   int64_t small = 0;
@@ -120,6 +122,10 @@ void add_support_gaps(const Record& record, std::vector<Gap>& gaps) {
       if (declared && !support.features.contains(feature.name)) declined.insert(feature.name);
     }
     if (!declined.empty()) lacking[joined(names_of(declined), ", ")].push_back(cell);
+  }
+  if (const auto swept = record.settings.find(std::string(kSweepLimits));
+      swept != record.settings.end()) {
+    for (const auto& entry : record.cells) limited[swept->second].push_back(entry.first);
   }
   for (const auto& [words, cells] : limited)
     gaps.push_back({"takes only", words + " in " + cells_text(cells)});

@@ -9,6 +9,11 @@
 
 namespace tilecheck::conformance {
 
+// Settings of a record that bear on its gaps. The first is for results that were computed one by
+// one, so that a case's size means nothing. The second has the limits that a sweep kept to.
+inline constexpr std::string_view kSeparateElements = "separate_elements";
+inline constexpr std::string_view kSweepLimits = "sweep_limits";
+
 struct Gap {
   std::string kind;  // Such as "declined".
   std::string text;

@@ -1,6 +1,7 @@
 """export and verify, with NumPy as the device."""
 
 import json
+import shutil
 import sys
 import unittest
 
@@ -71,6 +72,15 @@ class OfflineTest(ProgramTest):
     def test_every_op_can_be_read_back_and_no_result_is_no_pass(self):
         self.assertEqual(len({call["op"] for call in self.export("--cases", 60)}), 16)
         self.assertEqual(self.report(3, "verify", "inputs")["unsupported"], 60)
+
+    def test_an_op_without_results_is_no_pass_and_the_size_gap_is_named(self):
+        narrow = ("--types", "f32", "--limits", "elements=100", "--cases", 8)
+        for call in self.export("--ops", "copy,add", *narrow):
+            if call["op"] == "copy":
+                shutil.copy(self.path(call["inputs"]["x"]), self.path(call["result"]))
+        text = self.run_program(3, "verify", "inputs")
+        self.assertIn("add was never checked", text)
+        self.assertIn("no case past 2^24 elements for copy", text)
 
     def test_a_program_is_exported_with_the_inputs_of_each_step(self):
         body = [{"op": "add", "x": "x", "y": "x", "out": "x"}]
