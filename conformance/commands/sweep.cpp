@@ -4,9 +4,11 @@
 #include <mutex>
 
 #include "conformance/commands/commands.h"
+#include "conformance/report/gaps.h"
 #include "conformance/runs/run.h"
 #include "conformance/sweep/sweeper.h"
 #include "properties/campaign/jobs.h"
+#include "properties/support/fitting.h"
 #include "reference/files/case_file.h"
 
 namespace tilecheck::conformance::commands {
@@ -31,6 +33,14 @@ int sweep(const Options& options) {
   record.settings["sweep"] = fmt::format("{} {} at scales {} and {}", cell.text(),
                                          step_text(domain.pattern.program[0], domain.pattern),
                                          options.sweep.from_scale, options.sweep.to_scale);
+  const Limits declared = declared_limits(*run.testbed().backends().front(), cell.op);
+  const CellSupport support = run.testbed().support_in(cell);
+  const bool has_learned = support.limits != support.declared;
+  Limits limits = has_learned ? support.limits : declared;
+  limits.types.reset();
+  if (limits != Limits{}) record.settings[std::string(kSweepLimits)] = limits.text();
+  // What was learned at one rank may not hold at another.
+  domain = within(std::move(domain), limits, !has_learned);
 
   std::map<Backend*, Sweeper> sweepers;
   for (Backend* backend : run.testbed().backends())
@@ -48,6 +58,7 @@ int sweep(const Options& options) {
   const int64_t share =
       (domain.chunks - record.shard.index + record.shard.count - 1) / record.shard.count;
   std::mutex mutex;
+  Reasons reasons;
   std::atomic<int64_t> done = 0;
   std::atomic<int64_t> failing = 0;
   std::atomic<int64_t> structural = 0;
@@ -70,6 +81,7 @@ int sweep(const Options& options) {
       if (is_void) ++unjudged;
       Tally tally{is_void ? 0 : 1, failed ? 1 : 0, is_void ? 1 : 0, ran ? length : 0};
       if (is_void) tally.declined[Verdict::without_result(result.outcome).reason] = 1;
+      const Reasons own_reasons = tally.declined;
       // The first chunk goes the long way too, which records what a sweep covers.
       if (chunk == 0 || (failed && (is_structural ? structural : failing)++ < kJudgedFailures)) {
         const Trial trial = trial_of(chunk);
@@ -85,6 +97,7 @@ int sweep(const Options& options) {
       }
       const std::lock_guard lock(mutex);
       record.cells[cell] += tally;
+      add_reasons(reasons, own_reasons);
       // Each further crash or hang would cost a restart and show nothing new.
       return !is_interrupted() && result.outcome.status != Outcome::Status::hung &&
              structural < kJudgedFailures;
@@ -92,8 +105,8 @@ int sweep(const Options& options) {
   }
   record.complete = done == share;
   if (unjudged > 0 && !is_interrupted()) {
-    record.holes.push_back(fmt::format("The sweep has holes: {} of its {} pieces got no result.",
-                                       unjudged.load(), share));
+    record.holes.push_back(fmt::format("The sweep has holes: {} of its {} pieces got no result{}.",
+                                       unjudged.load(), share, quoted_reasons(reasons)));
   }
   if (wrong > 0 && !options.json)
     print(fmt::format("{} of {} results are wrong.\n\n", wrong.load(), done * length));

@@ -4,7 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <mutex>
+#include <numeric>
 
+#include "properties/support/fitting.h"
 #include "reference/errors.h"
 #include "reference/programs/interpreter.h"
 #include "reference/signatures/op.h"
@@ -83,7 +86,8 @@ Domain every_boundary(Op op, Encoding from, Encoding to) {
       for (int64_t k = 0; k < kPerCode; ++k) x.set(i + k, centres[k / 3] + k % 3 - 1);
     }
   };
-  return {vector_case(op, from, to, kPerCode << bits), int64_t{1} << (to.format().bits - bits), load};
+  return {vector_case(op, from, to, kPerCode << bits), int64_t{1} << (to.format().bits - bits),
+          load};
 }
 
 Domain every_pair(Op op, const SweepOptions& options) {
@@ -108,7 +112,96 @@ Domain every_pair(Op op, const SweepOptions& options) {
           is_float(encoding.type) ? int64_t{1} << encoding.format().fraction_bits : 1};
 }
 
+int64_t pieces_for(int64_t length, const Shape& shape) {
+  return (length - 1) / element_count(shape) + 1;
+}
+
+/// The allowed shape that holds so many elements in the fewest pieces, if any is allowed.
+std::optional<Shape> piece_shape(int64_t length, const Limits& limits, bool may_add_axes) {
+  std::optional<Shape> best;
+  for (Shape wanted{length}; std::ssize(wanted) <= (may_add_axes ? limits::kRank : 1);
+       wanted.insert(wanted.begin(), 1)) {
+    const std::optional<Shape> shape = fitted(wanted, limits, 0);
+    if (!shape || element_count(*shape) == 0) continue;
+    if (!best || pieces_for(length, *shape) < pieces_for(length, *best)) best = shape;
+  }
+  return best;
+}
+
+/// Keeps the chunk that was loaded last, since all jobs cut their pieces from it in turn.
+class LastChunk {
+ public:
+  explicit LastChunk(Domain domain) : domain_(std::move(domain)) {}
+
+  std::shared_ptr<const Case> at(int64_t chunk) {
+    const std::lock_guard lock(mutex_);
+    if (chunk != chunk_) {
+      loaded_ = std::make_shared<Case>(domain_.pattern);
+      domain_.load(chunk, *loaded_);
+      chunk_ = chunk;
+    }
+    return loaded_;
+  }
+
+ private:
+  Domain domain_;
+  std::mutex mutex_;
+  int64_t chunk_ = -1;
+  std::shared_ptr<Case> loaded_;
+};
+
+Domain cut_into(const Shape& shape, const Domain& whole) {
+  const int64_t length = whole.pattern.tensors[0].array.size();
+  const int64_t size = element_count(shape);
+  const int64_t pieces = pieces_for(length, shape);
+  Domain domain{whole.pattern, whole.chunks * pieces};
+  for (Tensor& tensor : domain.pattern.tensors)
+    tensor.array = Array::zeros(tensor.array.encoding, shape);
+  domain.monotone_block =
+      whole.monotone_block == length ? size : std::gcd(size, whole.monotone_block);
+  domain.load = [=, last = std::make_shared<LastChunk>(whole)](int64_t piece, Case& program) {
+    const std::shared_ptr<const Case> chunk = last->at(piece / pieces);
+    const int64_t first = piece % pieces * size;
+    const int64_t count = std::min(size, length - first);
+    for (size_t t = 0; t < program.tensors.size(); ++t) {
+      const Array& from = chunk->tensors[t].array;
+      Array& to = program.tensors[t].array;
+      std::copy_n(from.bytes.begin() + first * from.width(), count * from.width(),
+                  to.bytes.begin());
+      for (int64_t i = count; i < size; ++i) to.set(i, from.get(length - 1));
+    }
+  };
+  return domain;
+}
+
+/// The largest value of the same sign keeps the results monotone.
+void replace_non_finite(Array& array) {
+  if (!is_float(array.type())) return;
+  const Format& format = array.encoding.format();
+  for (int64_t i = 0, size = array.size(); i < size; ++i) {
+    const Bits code = array.get(i);
+    if (format.is_nan(code) || (code & format.magnitude_mask()) > format.largest_code())
+      array.set(i, (code & format.sign_bit()) | format.largest_code());
+  }
+}
+
 }  // namespace
+
+Domain within(Domain domain, const Limits& limits, bool may_add_axes) {
+  const int64_t length = domain.pattern.tensors[0].array.size();
+  if (limits.finite) {
+    // Some 8-bit formats have their NaN in the place of -0, at the start of a block.
+    if (domain.pattern.tensors[0].array.encoding.format().bits <= 8) domain.monotone_block = 1;
+    domain.load = [load = std::move(domain.load)](int64_t chunk, Case& program) {
+      load(chunk, program);
+      for (Tensor& tensor : program.tensors) replace_non_finite(tensor.array);
+    };
+  }
+  const std::optional<Shape> shape = piece_shape(length, limits, may_add_axes);
+  if (shape && *shape != Shape{length}) domain = cut_into(*shape, domain);
+  fit(domain.pattern, {.alignment = limits.alignment});
+  return domain;
+}
 
 Domain domain_of(const SweepOptions& options) {
   const Op op = parse_op(options.op);

@@ -9,7 +9,7 @@ namespace tilecheck::conformance {
 
 /// The inputs of a sweep, as cases of one shape.
 struct Domain {
-  Case pattern;  // One op on contiguous vectors.
+  Case pattern;  // One op on contiguous tensors.
   int64_t chunks = 1;
   /// Sets the inputs of a copy of `pattern` to those of a chunk.
   std::function<void(int64_t chunk, Case& program)> load;
@@ -19,5 +19,10 @@ struct Domain {
 
 /// Throws InputError.
 Domain domain_of(const SweepOptions& options);
+
+/// The same inputs in chunks of a shape that the limits allow, as far as there is one. Chunks are
+/// filled up with their last input, and under `finite` the largest value stands in for infinity and
+/// NaN. With `may_add_axes` it takes a higher rank than it must, where that makes for fewer chunks.
+Domain within(Domain domain, const Limits& limits, bool may_add_axes);
 
 }  // namespace tilecheck::conformance

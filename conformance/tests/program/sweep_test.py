@@ -2,6 +2,17 @@ import unittest
 
 from harness import ProgramTest, findings
 
+WIDENING = """
+import numpy as np
+LIMITS = {{"cast": "types=f16,f32 {limits}"}}
+def cast(x, to):
+    if not ({takes}):
+        raise NotImplementedError("not this one")
+    y = np.array(x.astype(to))
+    y[x == {spoilt}] = 0
+    return y
+"""
+
 
 class Sweep(ProgramTest):
     def test_counts_every_code(self):
@@ -47,6 +58,25 @@ class Sweep(ProgramTest):
         self.assertEqual(
             self.report(0, *run, "--contract", "f32-arithmetic")["elements"], 6 * 65536
         )
+
+    def widening(self, limits="", takes="True", spoilt="np.nan"):
+        backend = self.write("k.py", WIDENING.format(limits=limits, takes=takes, spoilt=spoilt))
+        return ("sweep", "--from", "f16", "--to", "f32", "--backend", backend, "--jobs", 1)
+
+    def test_pieces_keep_to_stated_and_learned_limits(self):
+        for kernel, words in (
+            ({"limits": "n=768"}, "n=768"),
+            ({"limits": "elements=1000 finite"}, "elements=1000 finite"),
+            ({"takes": "x.ndim == 2"}, "rank=2"),
+        ):
+            with self.subTest(words):
+                self.assertIn(words, self.run_program(0, *self.widening(**kernel)))
+                wrong = self.run_program(1, *self.widening(**kernel, spoilt=-65472))
+                self.assertRegex(wrong, r"^1 of \d+ results are wrong")
+
+    def test_a_hole_has_its_reason(self):
+        text = self.run_program(3, *self.widening(takes="not (x == 12344).any()"))
+        self.assertIn("pieces got no result (not this one)", text)
 
     def test_pairs(self):
         run = (
