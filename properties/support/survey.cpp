@@ -221,7 +221,8 @@ class Interview {
   bool accepts(const Question& question) {
     if (broke_) return true;
     Case asked = sample_case(cell_, question);
-    if (is_stretched(asked) && !backend_->description().takes_stretched) asked = unfolded(asked);
+    if (contract_ != nullptr && is_stretched(asked) && !backend_->description().takes_stretched)
+      asked = unfolded(asked);
     Outcome outcome = backend_->run(asked);
     last_message_ = outcome.message;
     broke_ = outcome.status == Status::hung || outcome.status == Status::crashed;
