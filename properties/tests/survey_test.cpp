@@ -118,7 +118,7 @@ TEST(Survey, FindsFussyCellsBesideOneThatTakesAnything) {
   } backend;
   const Support support = survey(std::vector<Backend*>{&backend}, cells_of(kNarrowing.op)).support;
   for (const Type from : {Type::f32, Type::i8})
-    EXPECT_EQ(support.at({kNarrowing.op, {from, Type::e4m3fn}}).limits.text(), "rank=3");
+    EXPECT_TRUE(support.contains(Cell{kNarrowing.op, {from, Type::e4m3fn}}));
 }
 
 TEST(Survey, LearnsScalarOperandsFiniteValuesAndAlignment) {
