@@ -80,6 +80,12 @@ void Arena::fit(std::vector<size_t> bytes) {
   }
 }
 
+void Arena::release() {
+  for (size_t i = 0; i < windows_.size(); ++i) {
+    if (windows_[i].size() > kSmallestWindow) resize(i, kSmallestWindow);
+  }
+}
+
 void Arena::resize(size_t index, size_t bytes) {
   const auto offset = static_cast<off_t>(file_.is_open() ? index * kSpacing : 0);
   void* const start =

@@ -34,6 +34,9 @@ class Arena {
   /// needed. Windows may move, and their contents are lost. Throws OutOfMemory.
   void fit(std::vector<size_t> bytes);
 
+  /// Makes every window small again, for a kernel's process that has found them too large.
+  void release();
+
  private:
   void resize(size_t index, size_t bytes);
 

@@ -96,7 +96,9 @@ class CommandBackend final : public Backend, public Fencing {
     }
     if (auto failure = session_ ? std::nullopt : restart()) return *std::move(failure);
     try {
-      return excusing_shortage(single, call(op, request));
+      Outcome outcome = excusing_shortage(single, call(op, request));
+      if (outcome.is_void()) arena_.release();
+      return outcome;
     } catch (const OutOfMemory& error) {
       return shortage(error.what());
     }

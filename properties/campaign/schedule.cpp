@@ -23,6 +23,11 @@ constexpr size_t kFewCells = 16;
 constexpr size_t kCellsTakenFar = 16;
 constexpr size_t kTellingRungs = 2;
 
+// After that, each of an op's likeliest cells gets every cheap rung that it has not had.
+constexpr size_t kLikelyCells = 6;
+constexpr int kLikelyInterest = 10;
+constexpr int64_t kLargestCheapRung = (1 << 20) + 1;
+
 // Rungs lie this far apart, and further after a large one, so that they take under half the time.
 constexpr int64_t kCasesPerRung = 3;
 constexpr int64_t kElementsWorthACase = 1 << 18;
@@ -83,18 +88,23 @@ void Schedule::plan_rounds(bool programs) {
 void Schedule::plan_climb(int64_t largest) {
   const auto by_op = cells_by_op(support_);
   std::vector<std::tuple<size_t, size_t, Recipe, int64_t>> steps;  // By rung, then by cell.
+  std::multimap<size_t, Recipe> cheap;
   const size_t further = kCellsTakenFar / std::max<size_t>(by_op.size(), 1);
   for (const auto& [op, cells] : by_op) {
     const bool few = support_.size() <= kFewCells;
     const size_t climbers = std::min(cells.size(), few ? kFewCells : 1 + further);
-    for (size_t c = 0; c < climbers; ++c) {
+    for (size_t c = 0; c < std::min(cells.size(), std::max(climbers, kLikelyCells)); ++c) {
       const CellSupport& support = support_.at(cells[c]);
       const std::vector<Rung> ladder = ladder_of(op, support);
       for (size_t rung = 0; rung < ladder.size(); ++rung) {
-        const bool its_turn = few || rung < kTellingRungs || (rung + seed_) % climbers == c;
-        if (!its_turn || ladder[rung].is_huge() || ladder[rung].size() > largest) continue;
+        const int64_t size = ladder[rung].size();
+        if (ladder[rung].is_huge() || size > largest) continue;
         const Recipe recipe{cells[c], Recipe::Kind::sized, support.features, rung};
-        steps.emplace_back(rung < kTellingRungs ? 0 : rung, c, recipe, ladder[rung].size());
+        if (c < climbers && (few || rung < kTellingRungs || (rung + seed_) % climbers == c)) {
+          steps.emplace_back(rung < kTellingRungs ? 0 : rung, c, recipe, size);
+        } else if (size <= kLargestCheapRung && interest_of(cells[c]) >= kLikelyInterest) {
+          cheap.emplace(rung, recipe);
+        }
       }
     }
   }
@@ -106,6 +116,11 @@ void Schedule::plan_climb(int64_t largest) {
     climb_.push_back(recipe);
     climb_indices_.push_back(index);
     index += 1 + kCasesPerRung + size / kElementsWorthACase;
+  }
+  for (const auto& [rung, recipe] : cheap) {
+    climb_.push_back(recipe);
+    climb_indices_.push_back(index);
+    index += 2;
   }
 }
 

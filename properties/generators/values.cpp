@@ -187,6 +187,11 @@ Array noise(Encoding encoding, const Shape& shape, Prng& prng) {
   return result;
 }
 
+Bits code_near(const Real& value, Encoding encoding) {
+  return (is_float(encoding.type) ? to_float(value, encoding) : to_integer(value, encoding.type))
+      .bits;
+}
+
 double double_at(const Array& array, int64_t i) {
   const Real value = array.value(i);
   if (!value.is_finite() || array.type() == Type::f64) return to_double(value);

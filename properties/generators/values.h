@@ -68,6 +68,9 @@ struct Relation {
 /// cancel.
 void aim(Array& operand, const Relation& relation, Encoding out, Prng& prng);
 
-double double_at(const Array& array, int64_t i);
+/// The code of any type that is nearest to a value.
+reference::Bits code_near(const reference::Real& value, reference::Encoding encoding);
+
+double double_at(const reference::Array& array, int64_t i);
 
 }  // namespace tilecheck::properties

@@ -10,7 +10,7 @@ from typing import Any
 from tilecheck_host.kernel import Kernel, SignatureError
 from tilecheck_host.signature import Signature
 from tilecheck_host.source import Source
-from tilecheck_host.spelling import ROUGHLY, SURELY, MisspellingError, nearest
+from tilecheck_host.spelling import ROUGHLY, SURELY, MisspellingError, nearest, stands_for
 
 
 def find_kernels(backend: ModuleType, signatures: dict[str, Signature]) -> dict[str, Kernel]:
@@ -20,6 +20,8 @@ def find_kernels(backend: ModuleType, signatures: dict[str, Signature]) -> dict[
     kernels = {}
     for op, signature in signatures.items():
         function = getattr(backend, op, None)
+        if function is None and op in source.imported:
+            raise SignatureError(f'required the imported "{op}" to be a function; found None')
         if not callable(function):
             continue
         try:
@@ -55,7 +57,7 @@ def _lies_beside(value: Any, path: Path) -> bool:
 
 def _refuse_near_miss(name: str, function: Any, ops: dict[str, Signature]) -> None:
     """A rough likeness counts only if the function has the op's parameters too."""
-    op = nearest(name, ops, ROUGHLY)
+    op = nearest(name, ops, ROUGHLY) or stands_for(name, ops)
     if op is None or not callable(function) or isinstance(function, type):
         return
     try:

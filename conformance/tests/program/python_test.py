@@ -169,6 +169,8 @@ def add(x, y): return OnDevice()
             "def scaledAdd(x, y, alpha): pass": "scaled_add",
             "def scale_add(x, y, b): pass\ndef test_it(): scale_add(1, 2, 3)": "scaled_add",
             "def Cast(x, to): pass\nif __name__ == '__main__': Cast(1, 2)": "cast",
+            "def mul(x, y): pass": "multiply",
+            "def cast_kernel(x, to): pass": "cast",
             "clmap = lambda x, lo, hi: x": "clamp",
             "from library import scaled_ad": "scaled_add",
             "from library import *": "scaled_add",
@@ -178,6 +180,11 @@ def add(x, y): return OnDevice()
             with self.subTest(source):
                 backend = self.write("kernel.py", "def copy(x): return x\n" + source)
                 self.assert_refused(2, f'did you mean "{meant}"', "fuzz", "--backend", backend)
+
+    def test_a_kernel_that_failed_to_import_is_not_passed_over(self):
+        source = "try:\n    from absent import cast\nexcept ImportError:\n    cast = None\n"
+        backend = self.write("kernel.py", source + "def copy(x): return x\n")
+        self.assert_refused(2, '"cast" to be a function', "fuzz", "--backend", backend)
 
     def test_helpers_are_left_alone(self):
         source = textwrap.dedent("""

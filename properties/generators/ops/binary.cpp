@@ -35,9 +35,14 @@ Step draw_binary(const Cell& cell, Builder& b) {
   const Encoding encoding{cell.types[0]};
   const Shape shape = b.shape();
   const int form = b.cycle(std::vector{0, 0, 1, 0, 2});  // Two tensors, a scalar y, a scalar x.
-  const Array x = b.values(encoding, form == 2 ? Shape{} : shape, encoding);
+  Array x = b.values(encoding, form == 2 ? Shape{} : shape, encoding);
   Array y = b.values(encoding, form == 1 ? Shape{} : shape, encoding);
   if (form != 1) b.aim(y, relation_of(cell.op, x), encoding);
+  // Kernels have paths of their own for the scalars that people write most.
+  if (form != 0 && b.draw().one_in(3)) {
+    const Constant common = Constant::parse(b.draw().pick({"0", "1", "-1", "2", "0.5"}));
+    (form == 1 ? y : x).fill(code_near(common.value, encoding));
+  }
   Step step{cell.op,
             {{"out", b.output("out", encoding, shape)},
              {"x", b.broadcast_input("x", x)},

@@ -4,6 +4,23 @@
 namespace tilecheck::properties::steps {
 namespace {
 
+/// Kernels have paths of their own for ReLU, ReLU6, hard tanh and the like.
+void use_common_bounds(Array& lo, Array& hi, Draw& draw) {
+  const auto [low, high] = draw.pick<std::pair<const char*, const char*>>(
+      {{"0", "inf"}, {"0", "6"}, {"0", "1"}, {"-1", "1"}, {"-inf", "0"}});
+  lo.fill(code_near(Constant::parse(low).value, lo.encoding));
+  hi.fill(code_near(Constant::parse(high).value, hi.encoding));
+}
+
+/// Noise, or the long runs of a causal or a padding mask.
+Array draw_condition(const Shape& shape, Draw& draw) {
+  Array condition = noise({Type::boolean}, shape, draw.bulk());
+  if (condition.size() == 0 || draw.one_in(2)) return condition;
+  const int64_t run = draw.log_uniform(condition.size());
+  for (int64_t i = 0; i < condition.size(); ++i) condition.set(i, condition.get(i / run * run));
+  return condition;
+}
+
 Step draw_clamp(const Cell& cell, Builder& b) {
   const Encoding encoding{cell.types[0]};
   const Shape shape = b.shape();
@@ -11,6 +28,7 @@ Step draw_clamp(const Cell& cell, Builder& b) {
   Array x = b.values(encoding, shape, encoding);
   Array lo = b.values(encoding, scalar_bounds ? Shape{} : shape, encoding);
   Array hi = b.values(encoding, lo.shape, encoding);
+  if (scalar_bounds && b.draw().one_in(2)) use_common_bounds(lo, hi, b.draw());
 
   Prng& prng = b.draw().bulk();
   for (int64_t i = 0; i < lo.size(); ++i) {
@@ -43,9 +61,8 @@ Step draw_select(const Cell& cell, Builder& b) {
           {{"out", b.output("out", encoding, shape)},
            {"x", b.broadcast_input("x", b.values(encoding, value_shape, encoding))},
            {"y", b.broadcast_input("y", b.values(encoding, value_shape, encoding))},
-           {"condition",
-            b.broadcast_input("condition", noise({Type::boolean}, form == 2 ? Shape{} : shape,
-                                                 b.draw().bulk()))}}};
+           {"condition", b.broadcast_input(
+                             "condition", draw_condition(form == 2 ? Shape{} : shape, b.draw()))}}};
 }
 
 }  // namespace
