@@ -117,7 +117,7 @@ void Run::check(const TrialSource& source, std::optional<int64_t> count,
                 std::optional<double> seconds, bool one_at_a_time) {
   const Stopwatch elapsed;
   const Progress progress([&] {
-    return fmt::format("{:.0f} s, {} cases, {:.1f} M results, failures in {} cells",
+    return fmt::format("{:.0f} s, {} cases, {:.1f} M results, failures in {} combinations",
                        elapsed.seconds(), campaign_.cases(),
                        static_cast<double>(campaign_.elements()) / 1e6, campaign_.failing_cells());
   });
