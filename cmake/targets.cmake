@@ -81,7 +81,7 @@ namespace @namespace@ {
 @list@ from_every_file() {
   @list@ all;
   for (const auto function : {@functions@}) {
-    for (auto& one : function()) all.push_back(std::move(one));
+    for (const auto& one : function()) all.push_back(one);
   }
   return all;
 }

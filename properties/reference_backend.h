@@ -7,7 +7,7 @@ namespace tilecheck::properties {
 /// The reference's interpreter as a backend, with any kernel for its ops.
 class ReferenceBackend : public Backend {
  public:
-  explicit ReferenceBackend(Kernel kernel = exact_kernel, bool whole_programs = true)
+  explicit ReferenceBackend(Kernel kernel = reference::exact_kernel, bool whole_programs = true)
       : kernel_(std::move(kernel)), description_{"reference", {}, whole_programs} {}
 
   const Description& description() const override { return description_; }

@@ -49,7 +49,7 @@ std::optional<Model> ModelSearch::first_of(const std::vector<Model>& candidates)
 
 // Few results may show that both inputs and results are flushed.
 std::optional<Model> ModelSearch::simplest(const Model& base) {
-  const std::optional<Model> model = cheapest(base);
+  std::optional<Model> model = cheapest(base);
   if (!model || std::max(model->as<Flush>(kFlushInputs), model->as<Flush>(kFlushResults)) != Flush::wide) return model;
   const Model both = flushing(*model, departures_in(cell_));
   return explains(both) ? both : model;

@@ -1,11 +1,16 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
+
+#include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
 
 struct SweepOptions {
-  std::string op = "cast";
+  /// By default, the op that converts.
+  std::string op{name_of(*std::ranges::find_if(
+      reference::all_ops(), [](reference::Op one) { return definition_of(one).converts; }))};
   std::string from;
   std::string to;
   std::string type;  // Of both operands, for an op other than cast.

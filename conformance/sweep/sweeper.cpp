@@ -1,6 +1,6 @@
 #include "conformance/sweep/sweeper.h"
 
-#include "properties/laws/compare.h"
+#include "properties/laws/body.h"
 
 namespace tilecheck::conformance {
 
@@ -69,7 +69,7 @@ Sweeper::Result Sweeper::run(int64_t chunk, Backend& backend) {
                block == 1 ? at_first : evaluator.at(first + block - 1));
   }
   result.wrong =
-      terms_.is_exact() ? std::ssize(suspects_) : std::ssize(rejected(seen_, terms_, suspects_));
+      terms_.is_exact() ? std::ssize(suspects_) : std::ssize(rejected_in_place(seen_, terms_, suspects_));
   swap_inputs();
   return result;
 }

@@ -93,11 +93,4 @@ ViewedTensors copied_by(Case program) {
   return viewed;
 }
 
-void follow_tensors(reference::View& view, const std::function<size_t(size_t)>& moved) {
-  view.tensor = moved(view.tensor);
-  for (reference::Transform& transform : view.transforms) {
-    for (reference::View& other : transform.others) follow_tensors(other, moved);
-  }
-}
-
 }  // namespace tilecheck::gen

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 
 #include "properties/gen.h"
 
@@ -16,8 +15,5 @@ reference::Case case_that_copies(ViewedTensors viewed);
 
 /// The input of such a case.
 ViewedTensors copied_by(reference::Case program);
-
-/// Makes a view name the tensor at `moved(t)` wherever it named that at `t`.
-void follow_tensors(reference::View& view, const std::function<size_t(size_t)>& moved);
 
 }  // namespace tilecheck::gen

@@ -43,11 +43,15 @@ class Outliner {
     const Shape shape = shape_of(parameter);
     const Encoding encoding = encoding_of(parameter.name);
     const std::optional<int64_t> group = parameter.axis(op_.group);
-    if (op_.sums() && group && &parameter == &op_.principal() && is_float(encoding.type) &&
-        b_.wants_countable_terms())
-      return countable_terms(encoding, shape, b_.plan().stretched.empty() ? shape : b_.full_shape(),
-                             *group, b_.draw().bulk());
-    return b_.values(encoding, shape, encoding_of(op_.results.front()));
+    if (!op_.sums() || !group || &parameter != &op_.principal() || !is_float(encoding.type) ||
+        !b_.wants_countable_terms())
+      return b_.values(encoding, shape, encoding_of(op_.results.front()));
+    const Plan& plan = b_.plan();
+    Array terms = countable_terms(encoding, shape, plan.stretched.empty() ? shape : plan.stretched,
+                                  *group, b_.draw().bulk());
+    if (!plan.stretched.empty() && !plan.support.limits.finite)
+      add_special_terms(terms, *group, b_.draw().bulk());
+    return terms;
   }
 
  private:

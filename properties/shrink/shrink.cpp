@@ -19,13 +19,6 @@ constexpr int64_t kCostOfAHang = kBudget / 4;
 constexpr int64_t kStretchedElementsPerCost = 200;
 constexpr int64_t kMostCostOfAStretchedCase = kBudget / 8;
 
-void renumber(View& view, const std::vector<size_t>& position) {
-  view.tensor = position[view.tensor];
-  for (Transform& transform : view.transforms) {
-    for (View& other : transform.others) renumber(other, position);
-  }
-}
-
 void drop_unused_tensors(Case& program) {
   std::vector<bool> used(program.tensors.size());
   for_each_operand(program.program, [&](const View& view) {
@@ -38,7 +31,7 @@ void drop_unused_tensors(Case& program) {
     if (used[t]) kept.push_back(std::move(program.tensors[t]));
   }
   program.tensors = std::move(kept);
-  for_each_operand(program.program, [&](View& view) { renumber(view, position); });
+  for_each_operand(program.program, [&](View& view) { follow_tensors(view, [&](size_t t) { return position[t]; }); });
 }
 
 int64_t links_in(const View& view) {

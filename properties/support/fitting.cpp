@@ -8,6 +8,7 @@
 #include "properties/support/support.h"
 #include "reference/oracle/evaluator.h"
 #include "reference/programs/interpreter.h"
+#include "reference/programs/stretch.h"
 #include "reference/signatures/axes.h"
 
 namespace tilecheck::properties {
@@ -215,7 +216,12 @@ void fit(Case& single, const Limits& limits) {
   for (const std::string& name : limits.scalars) {
     if (!step.is_tensor(name) || definition_of(step.op).parameter(name).role != Role::element)
       continue;
-    const Array& old = single.tensors[step.view(name).tensor].array;
+    Array& old = single.tensors[step.view(name).tensor].array;
+    // A stretched operand is never copied, so a kernel that takes no strides needs it in full.
+    if (limits.contiguous && is_stretched(single) && old.size() > 1) {
+      old.fill(old.get(0));
+      continue;
+    }
     Array scalar = Array::zeros(old.encoding, {});
     if (old.size() > 0) scalar.set(0, old.get(0));
     step.arguments[name] = add_tensor(single, name, std::move(scalar));
@@ -248,7 +254,7 @@ bool is_within(const Case& single, const Limits& limits) {
     const bool is_broadcast = parameter.role == Role::element && !is_scalar &&
                               tensor.stretched.empty() && placement.shape != shape;
     const int64_t start = (tensor.misalignment | placement.offset) * tensor.array.width();
-    holds = holds && start % limits.alignment == 0 && (!is_scalar || placement.size() == 1) &&
+    holds = holds && start % limits.alignment == 0 && (!is_scalar || placement.size() == 1 || (!tensor.stretched.empty() && tensor.array.is_uniform())) &&
             (!limits.contiguous || (placement.is_contiguous() && !is_broadcast));
   });
   if (!holds || !limits.finite) return holds;

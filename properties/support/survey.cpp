@@ -429,7 +429,7 @@ class Surveyor {
     std::vector<int64_t> chosen;
     for (int64_t i = 0; i < std::ssize(interviews_); ++i) {
       const Op op = interviews_[i].first;
-      if (applies(interviews_[i].second) && !(first_break_.contains(op) && first_break_[op] < i))
+      if (applies(interviews_[i].second) && (!first_break_.contains(op) || first_break_[op] >= i))
         chosen.push_back(i);
     }
     std::map<int64_t, size_t> failed_before;

@@ -50,6 +50,13 @@ std::vector<size_t> View::sources() const {
   return result;
 }
 
+void follow_tensors(View& view, const std::function<size_t(size_t)>& moved) {
+  view.tensor = moved(view.tensor);
+  for (Transform& transform : view.transforms) {
+    for (View& other : transform.others) follow_tensors(other, moved);
+  }
+}
+
 Constant Constant::parse(std::string text) {
   Real value = parse_number(text);
   return {std::move(text), std::move(value)};

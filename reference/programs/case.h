@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -91,6 +92,9 @@ struct View {
 
   bool operator==(const View&) const = default;
 };
+
+/// Points a view at the same tensors, once they have moved to other positions.
+void follow_tensors(View& view, const std::function<size_t(size_t)>& moved);
 
 /// A number as written in a program.
 struct Constant {
