@@ -15,9 +15,6 @@
 
 namespace tilecheck::properties {
 
-// This room is written in the reference's vocabulary throughout.
-using namespace reference;
-
 /// What a backend of single ops says of one of its kernels, before it is asked anything.
 struct Declaration {
   Limits limits;
@@ -43,7 +40,7 @@ struct Description {
   std::map<std::string, std::vector<int64_t>> tunings;
 
   /// The ops that it has a kernel for. Empty if it does not say.
-  std::map<Op, Declaration> kernels;
+  std::map<reference::Op, Declaration> kernels;
 
   /// True if it takes stretched cases as they are (reference/programs/stretch.h). Others get them
   /// unfolded.
@@ -68,7 +65,7 @@ struct Outcome {
   Status status = Status::ran;
   /// For `ran` and `refused`, and for `strayed` if the kernel finished: every tensor of the case as
   /// it then stands, inputs too. A stretched case has `lent` instead.
-  std::vector<Array> tensors;
+  std::vector<reference::Array> tensors;
   std::string rule;              // For `refused`.
   std::optional<int64_t> index;  // For a trap.
   /// For the other statuses, what happened. Its first line becomes the failure's cause, so that
@@ -98,7 +95,7 @@ class Backend {
 
   /// Whatever the implementation does wrong is an outcome, not an exception, and the next case
   /// can be run.
-  virtual Outcome run(const Case& program) = 0;
+  virtual Outcome run(const reference::Case& program) = 0;
 };
 
 /// Makes an instance for each job; it may be called from several threads. Throws StartError.

@@ -7,15 +7,16 @@ namespace tilecheck::properties {
 /// The reference's interpreter as a backend, with any kernel for its ops.
 class ReferenceBackend : public Backend {
  public:
-  explicit ReferenceBackend(Kernel kernel = reference::exact_kernel, bool whole_programs = true)
+  explicit ReferenceBackend(reference::Kernel kernel = reference::exact_kernel,
+                            bool whole_programs = true)
       : kernel_(std::move(kernel)), description_{"reference", {}, whole_programs} {}
 
   const Description& description() const override { return description_; }
 
-  Outcome run(const Case& program) override { return run_reference(program, kernel_); }
+  Outcome run(const reference::Case& program) override { return run_reference(program, kernel_); }
 
  private:
-  Kernel kernel_;
+  reference::Kernel kernel_;
   Description description_;
 };
 

@@ -17,6 +17,9 @@
 #include "reference/programs/stretch.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+
 namespace {
 
 using namespace properties;

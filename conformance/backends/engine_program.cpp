@@ -114,27 +114,74 @@ using Bridge = void (*)(engine::Program&, const EngineArguments&);
 /// The engine's function for each op that it has.
 const std::map<std::string_view, Bridge>& bridges() {
   static const std::map<std::string_view, Bridge> all{
-      {"cast", [](engine::Program& program, const EngineArguments& in) { cast(program, in["x"], in["out"], in.overflow()); }},
-      {"check_accuracy", [](engine::Program& program, const EngineArguments& in) { check_accuracy(program, in["x"], in["out"], in.tolerance()); }},
-      {"scaled_add", [](engine::Program& program, const EngineArguments& in) { scaled_add(program, in["x"], in["y"], in.scalar("b", in["x"].type()),
-                        in.scaled_add_options()); }},
-      {"histogram", [](engine::Program& program, const EngineArguments& in) { histogram(program, in["x"], in["levels"], in["out"],
-                       {in.flag("absolute"), in.flag("accumulate")}); }},
-      {"add", [](engine::Program& program, const EngineArguments& in) { add(program, in["x"], in["y"], in["out"], in.overflow()); }},
-      {"subtract", [](engine::Program& program, const EngineArguments& in) { subtract(program, in["x"], in["y"], in["out"], in.overflow()); }},
-      {"multiply", [](engine::Program& program, const EngineArguments& in) { multiply(program, in["x"], in["y"], in["out"], {in.tolerance(), in.overflow()}); }},
-      {"divide", [](engine::Program& program, const EngineArguments& in) { divide(program, in["x"], in["y"], in["out"], in.overflow()); }},
-      {"clamp", [](engine::Program& program, const EngineArguments& in) { clamp(program, in["x"], in["lo"], in["hi"], in["out"]); }},
-      {"select", [](engine::Program& program, const EngineArguments& in) { select(program, in["x"], in["y"], in["condition"], in["out"]); }},
-      {"fill", [](engine::Program& program, const EngineArguments& in) { fill(program, in["out"], in.constant("value", in["out"].type()), in.overflow()); }},
-      {"copy", [](engine::Program& program, const EngineArguments& in) { copy(program, in["x"], in["out"]); }},
-      {"variance_to_inv_std_dev", [](engine::Program& program, const EngineArguments& in) { variance_to_inv_std_dev(program, in["x"], in.scalar("epsilon", engine::Type::f32),
-                                     in["out"], in.overflow()); }},
-      {"inv_std_dev_to_variance", [](engine::Program& program, const EngineArguments& in) { inv_std_dev_to_variance(program, in["x"], in.scalar("epsilon", engine::Type::f32),
-                                     in["out"], in.overflow()); }},
-      {"add_bias", [](engine::Program& program, const EngineArguments& in) { add_bias(program, in["x"], in["bias"], in["out"], in.overflow()); }},
-      {"bias_grad", [](engine::Program& program, const EngineArguments& in) { bias_grad(program, in["x"], in["out"], in.overflow()); }},
-      {"set_metadata", [](engine::Program& program, const EngineArguments& in) { set_metadata(program, in["x"], in["metadata"]); }},
+      {"cast", [](engine::Program& program,
+                  const EngineArguments& in) { cast(program, in["x"], in["out"], in.overflow()); }},
+      {"check_accuracy",
+       [](engine::Program& program, const EngineArguments& in) {
+         check_accuracy(program, in["x"], in["out"], in.tolerance());
+       }},
+      {"scaled_add",
+       [](engine::Program& program, const EngineArguments& in) {
+         scaled_add(program, in["x"], in["y"], in.scalar("b", in["x"].type()),
+                    in.scaled_add_options());
+       }},
+      {"histogram",
+       [](engine::Program& program, const EngineArguments& in) {
+         histogram(program, in["x"], in["levels"], in["out"],
+                   {in.flag("absolute"), in.flag("accumulate")});
+       }},
+      {"add",
+       [](engine::Program& program, const EngineArguments& in) {
+         add(program, in["x"], in["y"], in["out"], in.overflow());
+       }},
+      {"subtract",
+       [](engine::Program& program, const EngineArguments& in) {
+         subtract(program, in["x"], in["y"], in["out"], in.overflow());
+       }},
+      {"multiply",
+       [](engine::Program& program, const EngineArguments& in) {
+         multiply(program, in["x"], in["y"], in["out"], {in.tolerance(), in.overflow()});
+       }},
+      {"divide",
+       [](engine::Program& program, const EngineArguments& in) {
+         divide(program, in["x"], in["y"], in["out"], in.overflow());
+       }},
+      {"clamp",
+       [](engine::Program& program, const EngineArguments& in) {
+         clamp(program, in["x"], in["lo"], in["hi"], in["out"]);
+       }},
+      {"select",
+       [](engine::Program& program, const EngineArguments& in) {
+         select(program, in["x"], in["y"], in["condition"], in["out"]);
+       }},
+      {"fill",
+       [](engine::Program& program, const EngineArguments& in) {
+         fill(program, in["out"], in.constant("value", in["out"].type()), in.overflow());
+       }},
+      {"copy", [](engine::Program& program,
+                  const EngineArguments& in) { copy(program, in["x"], in["out"]); }},
+      {"variance_to_inv_std_dev",
+       [](engine::Program& program, const EngineArguments& in) {
+         variance_to_inv_std_dev(program, in["x"], in.scalar("epsilon", engine::Type::f32),
+                                 in["out"], in.overflow());
+       }},
+      {"inv_std_dev_to_variance",
+       [](engine::Program& program, const EngineArguments& in) {
+         inv_std_dev_to_variance(program, in["x"], in.scalar("epsilon", engine::Type::f32),
+                                 in["out"], in.overflow());
+       }},
+      {"add_bias",
+       [](engine::Program& program, const EngineArguments& in) {
+         add_bias(program, in["x"], in["bias"], in["out"], in.overflow());
+       }},
+      {"bias_grad",
+       [](engine::Program& program, const EngineArguments& in) {
+         bias_grad(program, in["x"], in["out"], in.overflow());
+       }},
+      {"set_metadata",
+       [](engine::Program& program, const EngineArguments& in) {
+         set_metadata(program, in["x"], in["metadata"]);
+       }},
   };
   return all;
 }

@@ -9,6 +9,10 @@
 #include "reference/programs/stretch.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 using reference::Fence;

@@ -11,6 +11,9 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+
 namespace {
 
 using reference::InputError;

@@ -69,8 +69,7 @@ bool Request::takes_in_place(const Placement& placement) const {
   if (placement.is_contiguous()) return true;
   if (kernel_.limits.contiguous) return false;
   return kernel_.abilities.contains(kStrides) ||
-         (kernel_.abilities.contains(kForwardStrides) &&
-          std::ranges::min(placement.strides) >= 0);
+         (kernel_.abilities.contains(kForwardStrides) && std::ranges::min(placement.strides) >= 0);
 }
 
 size_t Request::add_buffer(std::string_view name, const Tensor& tensor) {
@@ -80,7 +79,8 @@ size_t Request::add_buffer(std::string_view name, const Tensor& tensor) {
 
 void Request::add_operand(const Parameter& parameter, const Placement& placement) {
   const Tensor& tensor = case_.tensors[placement.tensor];
-  const bool shares_output = !parameter.is_written() &&
+  const bool shares_output =
+      !parameter.is_written() &&
       std::ranges::any_of(definition_of(step_.op).results, [&](std::string_view name) {
         return std::ranges::count(step_.view(name).sources(), placement.tensor) > 0;
       });

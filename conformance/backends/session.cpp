@@ -16,6 +16,9 @@
 #include "reference/errors.h"
 
 namespace tilecheck::conformance {
+
+using namespace properties;
+
 namespace {
 
 using properties::Outcome;

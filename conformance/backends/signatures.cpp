@@ -87,8 +87,7 @@ std::string signature_text(Op op) {
   bool reads_a_tensor = false;
   for (const Parameter& parameter : definition.parameters) {
     const bool is_first_result = parameter.is_written() && results.empty();
-    const bool is_always_read =
-        parameter.role != Role::output && parameter.read_if.empty();
+    const bool is_always_read = parameter.role != Role::output && parameter.read_if.empty();
     text += parameter_words(parameter);
     if (is_first_result) text += first_result_words(op, parameter);
     text += '\n';

@@ -283,7 +283,8 @@ class CommandLine {
         ->check(scales);
     sub.add_option("--to-scale", sweep.to_scale, "The scale of an 8-bit output [0]")->check(scales);
     sub.add_option("--overflow", sweep.overflow, "ieee, nan, saturate or saturate_all [ieee]");
-    sub.add_option("--op", sweep.op, "The conversion, or an arithmetic op of two tensors [" + sweep.op + "]");
+    sub.add_option("--op", sweep.op,
+                   "The conversion, or an arithmetic op of two tensors [" + sweep.op + "]");
     sub.add_option("--type", sweep.type, "The operands' type, for an op other than cast");
     sub.add_option("--a", sweep.a, "scaled_add's a");
     sub.add_option("--b", sweep.b, "scaled_add's b");

@@ -14,6 +14,10 @@
 #include "reference/programs/stretch.h"
 
 namespace tilecheck::conformance::commands {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 /// The list is made as it is printed, since its text is several times the size of the tensor.

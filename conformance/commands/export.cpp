@@ -13,6 +13,10 @@
 #include "reference/programs/stretch.h"
 
 namespace tilecheck::conformance::commands {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 constexpr int64_t kExportedCases = 500;
@@ -29,8 +33,7 @@ Support chosen_support(const Options& options) {
   for (auto& [cell, all] : full_support(chosen_ops(options))) {
     std::erase_if(all.features, [&](const std::string& name) { return !wanted.contains(name); });
     // Files hold contiguous arrays.
-    if (limits.allows(cell.types))
-      support[cell] = {all.features, {}, limits, limits, false};
+    if (limits.allows(cell.types)) support[cell] = {all.features, {}, limits, limits, false};
   }
   if (support.empty()) {
     throw InputError("--types", "all the types of some form of the ops, outputs included", "none");

@@ -14,6 +14,10 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance::commands {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 struct Detection {

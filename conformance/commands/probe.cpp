@@ -12,6 +12,10 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance::commands {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 constexpr double kPassSeconds = 15;

@@ -11,6 +11,10 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance::commands {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 /// Whether a file in a folder has to be judged. A corpus is written for no backend in particular,

@@ -6,6 +6,10 @@
 #include "conformance/system/resources.h"
 
 namespace tilecheck::conformance::commands {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 constexpr int64_t kReportCases = 30000;

@@ -10,6 +10,8 @@
 
 namespace tilecheck::conformance::commands {
 
+using namespace reference;
+
 namespace fs = std::filesystem;
 
 int diff(const Options& options) {

@@ -12,6 +12,10 @@
 #include "reference/files/case_file.h"
 
 namespace tilecheck::conformance::commands {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 // Later failing chunks wait for a diagnosis, since judging one in full costs as much as fifty.

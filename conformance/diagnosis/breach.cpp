@@ -8,6 +8,10 @@
 #include "reference/contracts/policy.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 constexpr int kMostChanges = 4;

@@ -5,6 +5,9 @@
 #include "reference/contracts/general_policies.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+
 namespace {
 
 constexpr int kCostOfADeparture = 10;
@@ -14,7 +17,8 @@ constexpr size_t kMostStepwiseModels = 60000;
 /// Among models that nothing tells apart, this prefers f32, one stage, and a knob's earlier values.
 int unlikelihood_of(Departure departure) {
   using enum Precision;
-  if (!departure.policy->is_site()) return static_cast<int>(std::min<size_t>(departure.value - 1, 2));
+  if (!departure.policy->is_site())
+    return static_cast<int>(std::min<size_t>(departure.value - 1, 2));
   if (departure.precision() == f32) return 0;
   return is_among(departure, {exact, f64, f16, bf16}) ? 1 : 3;
 }

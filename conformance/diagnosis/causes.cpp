@@ -15,6 +15,10 @@
 #include "reference/signatures/axes.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 constexpr size_t kPlottedErrors = 96;
@@ -26,25 +30,25 @@ constexpr int64_t kTellingSize = 64;
 // Beyond this, a count of ULPs says no more than that the result is far off.
 constexpr double kMostUlpsShown = 1e6;
 
-std::vector<ErrorPoint> errors_in(const SortFindings& found) {
+std::vector<ErrorPoint> errors_in(const FailureGroup& found) {
   std::vector<ErrorPoint> errors;
   for (const auto& [order, evidence] : found.evidence)
     errors.insert(errors.end(), evidence.errors.begin(), evidence.errors.end());
   return errors;
 }
 
-std::vector<ErrorPoint> plotted_errors(const SortFindings& found) {
+std::vector<ErrorPoint> plotted_errors(const FailureGroup& found) {
   std::vector<ErrorPoint> errors = errors_in(found);
   errors.resize(std::min(errors.size(), kPlottedErrors));
   return errors;
 }
 
 /// What the failures of one sort have in common, a little widened so that another seed's fit it.
-Footprint footprint_of(const SortFindings& found) {
+Footprint footprint_of(const FailureGroup& found) {
   Footprint footprint{found.symptoms.names()};
   if (found.most_wrong <= kFewWrong / 4) footprint.most_wrong = kFewWrong;
   std::set<int64_t> sizes = found.sizes;
-  const Failing& smallest = found.kept.value().failing;
+  const FailingCase& smallest = found.kept.value().failing;
   if (sizes.empty() || !smallest.verdict.observation || smallest.program.program.size() != 1)
     return footprint;
   // A fault that needs only one element has nothing to do with size.
@@ -57,7 +61,7 @@ Footprint footprint_of(const SortFindings& found) {
 
 /// The sizes that a crash or the like needs, where it needs any. Few cases show little, so this is
 /// either the one size that they all had, or half the least and upwards.
-std::optional<Footprint> sizes_needed(const SortFindings& found) {
+std::optional<Footprint> sizes_needed(const FailureGroup& found) {
   const std::optional<int64_t> least = size_if_single(found.kept.value().failing.program);
   if (!least) return std::nullopt;
   if (found.sizes == std::set{*least}) return Footprint{.sizes = Sizes::of({*least})};
@@ -66,7 +70,7 @@ std::optional<Footprint> sizes_needed(const SortFindings& found) {
                        Sizes::range(std::min(*least, *found.sizes.begin()) / 2, Sizes::kUnbounded)};
 }
 
-Diagnosed with_cause(const SortFindings& found, std::string_view cause, std::string evidence) {
+Diagnosed with_cause(const FailureGroup& found, std::string_view cause, std::string evidence) {
   Diagnosed result = undiagnosed(found.kept.value());
   result.failure.cause = cause;
   result.failure.evidence = std::move(evidence);
@@ -78,12 +82,12 @@ Diagnosed with_cause(const SortFindings& found, std::string_view cause, std::str
 /// The wrong values of one cell, on their way to a cause.
 struct Inquiry {
   Cell cell;
-  SortFindings* found;
+  FailureGroup* found;
   CellSupport support;
   std::vector<Observation> known;
   Diagnosis diagnosis;
   /// The failures that are left once the diagnosis is set aside, by their sorts.
-  std::map<Sort, SortFindings> left;
+  std::map<Sort, FailureGroup> left;
 
   bool leaves_wrong_values() const {
     return std::ranges::any_of(left, [](const auto& entry) { return entry.first.about_values; });
@@ -124,19 +128,19 @@ class Inquest {
   }
 
  private:
-  void add_structural(const Sort& sort, const SortFindings& found) {
+  void add_structural(const Sort& sort, const FailureGroup& found) {
     Diagnosed& added = causes_.emplace_back(undiagnosed(found.kept.value()));
     added.failure.also = found.headlines;
     added.failure.also.erase(added.failure.cause);
     added.failure.footprint = sizes_needed(found);
     // Each of these cases lay within an entry, which what they have in common may not.
-    const Failing& kept = found.kept.value().failing;
+    const FailingCase& kept = found.kept.value().failing;
     const KnownFailure* entry =
         entry_for(scrutiny_.known, as_found(kept.verdict.finding(), kept.program));
     if (!sort.known.empty() && entry != nullptr) added.failure.footprint = entry->footprint;
   }
 
-  void open_inquiry(const Cell& cell, SortFindings& found) {
+  void open_inquiry(const Cell& cell, FailureGroup& found) {
     if (!found.kept) return;
     const Verdict& verdict = found.kept->failing.verdict;
     if (!verdict.observation) {
@@ -183,7 +187,7 @@ class Inquest {
            scrutiny_.exhaustive || std::ranges::any_of(scrutiny_.known, is_listed);
   }
 
-  std::string known_cause(const Finding& finding, const Failing& failing) const {
+  std::string known_cause(const Finding& finding, const FailingCase& failing) const {
     const auto if_known = [&](const KnownFailure& found) {
       return entry_for(scrutiny_.known, found) != nullptr ? found.cause : "";
     };
@@ -246,7 +250,7 @@ class Inquest {
 
   /// Makes the kept failure one that the diagnosis accounts for in full. False if there is none.
   bool keep_an_explained_case(Inquiry& inquiry) {
-    SortFindings& found = *inquiry.found;
+    FailureGroup& found = *inquiry.found;
     if (!inquiry.leaves_wrong_values()) return true;
     Contract lenient = scrutiny_.contract;
     lenient.excuses = inquiry.diagnosis.excuses();
@@ -275,7 +279,7 @@ class Inquest {
 
   void conclude(Inquiry& inquiry) {
     const Diagnosis& diagnosis = inquiry.diagnosis;
-    SortFindings& found = *inquiry.found;
+    FailureGroup& found = *inquiry.found;
     if (is_cut_short_ || is_interrupted()) {
       causes_.push_back(
           with_cause(found, kNotDiagnosed, "The run was cut short. " + error_summary(found)));
@@ -306,7 +310,7 @@ class Inquest {
         failure.full_departures = diagnosis.departures();
       }
     }
-    const auto add_unexplained = [&](const SortFindings& rest, bool known) {
+    const auto add_unexplained = [&](const FailureGroup& rest, bool known) {
       const bool is_unexpected = diagnosis.explained && name.empty() && !is_left;
       causes_.push_back(with_cause(
           rest, kUnexplained,
@@ -346,7 +350,7 @@ class Inquest {
 
 }  // namespace
 
-Diagnosed undiagnosed(const KeptFailure& kept) {
+Diagnosed undiagnosed(const KeptCase& kept) {
   const Finding& finding = kept.failing.verdict.finding();
   return {{.finding = finding,
            .cause = finding.is_about_values() ? std::string(kNotDiagnosed) : finding.headline(),
@@ -356,7 +360,7 @@ Diagnosed undiagnosed(const KeptFailure& kept) {
           kept.failing.program};
 }
 
-std::vector<Observation> known_results(const SortFindings& found) {
+std::vector<Observation> known_results(const FailureGroup& found) {
   std::vector<Observation> known;
   if (found.kept && found.kept->failing.verdict.observation)
     known.push_back(*found.kept->failing.verdict.observation);
@@ -364,7 +368,7 @@ std::vector<Observation> known_results(const SortFindings& found) {
   return known;
 }
 
-std::string error_summary(const SortFindings& found) {
+std::string error_summary(const FailureGroup& found) {
   std::string text;
   if (const std::vector<ErrorPoint> errors = errors_in(found); !errors.empty()) {
     double largest = -1;

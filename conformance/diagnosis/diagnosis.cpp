@@ -10,6 +10,9 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+
 namespace {
 
 using Phrases = std::vector<std::string>;

@@ -8,6 +8,10 @@
 #include "reference/oracle/evaluator.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 Shown code_row(std::string name, Bits bits, Encoding encoding) {
@@ -52,14 +56,16 @@ JsonValue rows_json(const std::vector<Shown>& rows) {
 
 Explanation explain(const Call& call, int64_t index, const Contract& contract) {
   if (index < 0 || index >= call.written().size()) {
-    throw InputError("--index", fmt::format("an element of the last op's {}", call.written().size()),
+    throw InputError("--index",
+                     fmt::format("an element of the last op's {}", call.written().size()),
                      std::to_string(index));
   }
   const Cell cell = call.cell();
   Explanation result{
       fmt::format("{}, element {} of {}", cell.text(), index, shape_text(call.written().shape)),
       inputs_at(call, index)};
-  if (const auto exact = Evaluator(call).expected(index).exact) add_neighbours(*exact, call.out(), result.inputs);
+  if (const auto exact = Evaluator(call).expected(index).exact)
+    add_neighbours(*exact, call.out(), result.inputs);
 
   for (const Model& model : contract.terms_for(call).models) {
     Trace trace;

@@ -13,18 +13,20 @@ namespace tilecheck::conformance {
 struct Explanation {
   struct Variant {
     std::string model;
-    std::vector<Shown> steps;
+    std::vector<properties::Shown> steps;
   };
 
   std::string title;
-  std::vector<Shown> inputs;  // With the exact result and its neighbours in the output type.
+  std::vector<properties::Shown>
+      inputs;  // With the exact result and its neighbours in the output type.
   std::vector<Variant> variants;
 
   std::string text() const;
-  JsonValue json() const;
+  reference::JsonValue json() const;
 };
 
 /// Throws InputError if the call has no such element.
-Explanation explain(const Call& call, int64_t index, const Contract& contract);
+Explanation explain(const reference::Call& call, int64_t index,
+                    const reference::Contract& contract);
 
 }  // namespace tilecheck::conformance

@@ -15,6 +15,10 @@
 #include "reference/programs/interpreter.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 constexpr int kConfirmations = 6;
@@ -33,7 +37,7 @@ constexpr int64_t kTriesPerCall = 40;  // At drawing one in the wanted form.
 // of the forms.
 constexpr uint64_t kTurnsPerOrdinary = 7;
 constexpr uint64_t kTurnsPerTelling = 3;  // Countable terms for a sum, or one long run for counts.
-constexpr size_t kCallsPerQuickOne = 4;  // A quick confirmation runs one call in so many.
+constexpr size_t kCallsPerQuickOne = 4;   // A quick confirmation runs one call in so many.
 constexpr int64_t kLongRun = 4096;
 constexpr size_t kMostLeftOver = 64;
 constexpr size_t kLeftOverPerRound = 16;
@@ -235,7 +239,8 @@ class Investigation {
     const std::vector<Observation> seen = to_explain(when);
     std::vector<Observation> left = left_over(seen, when, {*model});
     for (int round = 0; round < kConfirmations && !left.empty(); ++round) {
-      for (const Observation& odd : std::span(left).first(std::min(left.size(), kLeftOverPerRound))) {
+      for (const Observation& odd :
+           std::span(left).first(std::min(left.size(), kLeftOverPerRound))) {
         if (op().is_element_wise()) {
           show(body, contiguous, throughout(odd.call, op().reads_tensors() ? kPlainLength : 1));
         } else {

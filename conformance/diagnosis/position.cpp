@@ -6,6 +6,10 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 // A multiple of every likely vector width and unrolling, yet too short to be shared among threads.

@@ -21,21 +21,25 @@ struct SecondPath {
 };
 
 /// The one element of an element-wise call, `count` times.
-Call repeated(const Call& single, int64_t count);
+reference::Call repeated(const reference::Call& single, int64_t count);
 
 /// Runs an element-wise call with its operands in every other element of their tensors.
-std::optional<Observation> observe_strided(Backend& backend, const Call& call);
+std::optional<properties::Observation> observe_strided(properties::Backend& backend,
+                                                       const reference::Call& call);
 
 /// A length at which most vector loops have a body and every size of remainder.
 inline constexpr int64_t kRaggedLength = 63;
 
 /// Runs an element-wise call with the first element of its y, broadcast. Nothing if it has no y.
-std::optional<Observation> observe_broadcast(Backend& backend, Call call);
+std::optional<properties::Observation> observe_broadcast(properties::Backend& backend,
+                                                         reference::Call call);
 
 /// Nothing, if this element gives one result everywhere, or differs in no such pattern.
-std::optional<SecondPath> find_second_path(Backend& backend, const Call& single);
+std::optional<SecondPath> find_second_path(properties::Backend& backend,
+                                           const reference::Call& single);
 
 /// Nothing, if this element gives the same result wherever it stands when y is broadcast.
-std::optional<SecondPath> find_broadcast_path(Backend& backend, const Call& single);
+std::optional<SecondPath> find_broadcast_path(properties::Backend& backend,
+                                              const reference::Call& single);
 
 }  // namespace tilecheck::conformance

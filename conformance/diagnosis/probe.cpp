@@ -11,6 +11,10 @@
 #include "properties/laws/compare.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 constexpr int kMostPasses = 5;

@@ -9,9 +9,9 @@
 namespace tilecheck::conformance {
 
 struct Probed {
-  Contract contract;
-  std::map<Cell, std::string> causes;       // Of the cells that depart from exact.
-  std::map<Cell, std::string> unexplained;  // With what is known of each.
+  reference::Contract contract;
+  std::map<reference::Cell, std::string> causes;       // Of the cells that depart from exact.
+  std::map<reference::Cell, std::string> unexplained;  // With what is known of each.
   int64_t cells = 0;
   int64_t cases = 0;
 };

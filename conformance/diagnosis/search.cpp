@@ -7,6 +7,9 @@
 
 namespace tilecheck::conformance {
 
+using namespace reference;
+using namespace properties;
+
 void ModelSearch::add(Observation observation) {
   results_ += observation.actual.size();
   observations_.push_back(std::move(observation));
@@ -50,7 +53,9 @@ std::optional<Model> ModelSearch::first_of(const std::vector<Model>& candidates)
 // Few results may show that both inputs and results are flushed.
 std::optional<Model> ModelSearch::simplest(const Model& base) {
   std::optional<Model> model = cheapest(base);
-  if (!model || std::max(model->as<Flush>(kFlushInputs), model->as<Flush>(kFlushResults)) != Flush::wide) return model;
+  if (!model ||
+      std::max(model->as<Flush>(kFlushInputs), model->as<Flush>(kFlushResults)) != Flush::wide)
+    return model;
   const Model both = flushing(*model, departures_in(cell_));
   return explains(both) ? both : model;
 }

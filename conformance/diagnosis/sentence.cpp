@@ -5,6 +5,8 @@
 
 namespace tilecheck::conformance {
 
+using namespace reference;
+
 std::vector<std::string> departures_of(const Model& model, const Cell& cell, const Model& base) {
   std::vector<std::string> clauses;
   for (const Policy* policy : definition_of(cell.op).policies) {

@@ -9,14 +9,14 @@
 namespace tilecheck::conformance {
 
 /// How a model departs from `base` in a cell: a clause for each departure.
-std::vector<std::string> departures_of(const Model& model, const Cell& cell,
-                                       const Model& base = {});
+std::vector<std::string> departures_of(const reference::Model& model, const reference::Cell& cell,
+                                       const reference::Model& base = {});
 
 /// The same as data, each with the place and the conditions of `context`.
-Departures named_departures(const Model& model, const Cell& cell, const Model& base = {},
-                            NamedDeparture context = {});
+Departures named_departures(const reference::Model& model, const reference::Cell& cell,
+                            const reference::Model& base = {}, NamedDeparture context = {});
 
 /// The clauses, between semicolons.
-std::string sentence_of(const Model& model, const Cell& cell);
+std::string sentence_of(const reference::Model& model, const reference::Cell& cell);
 
 }  // namespace tilecheck::conformance

@@ -14,6 +14,10 @@
 #include "reference/programs/interpreter.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 // Inputs that are large but legal would take all of the fuzzer's time.

@@ -2,6 +2,9 @@
 #include "conformance/mutants/fault.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+
 namespace {
 
 bool has_constant_scales(const Scene& s) {
@@ -66,8 +69,7 @@ void bin_index_in_a_byte(Scene& s) {
 }
 
 void square_overflows(Scene& s) {
-  s.redo("steps=f16", 0,
-         [&](int64_t i) { return !(abs(s.input("x").value(i)) < Real::of(256)); });
+  s.redo("steps=f16", 0, [&](int64_t i) { return !(abs(s.input("x").value(i)) < Real::of(256)); });
 }
 
 void select_quiets_nan(Scene& s) {
@@ -80,7 +82,8 @@ void select_quiets_nan(Scene& s) {
 void times_reciprocal(Scene& s) {
   if (s.placement("y").size() != 1) return;
   s.replace([&](int64_t i, const Real& x) {
-    return to_float(x * nearest(Real::of(1) / s.input("y").value(i), Type::f32), s.call().out()).bits;
+    return to_float(x * nearest(Real::of(1) / s.input("y").value(i), Type::f32), s.call().out())
+        .bits;
   });
 }
 
@@ -98,8 +101,7 @@ std::vector<Fault> arithmetic_faults() {
       {"product-rounded-to-f32", "scaled_add f16 f32", 1, under("by=f32")},
       {"sum-through-f32", "scaled_add f16 f16", 1, under("via=f32")},
       {"sum-through-f64", "scaled_add f32 f32", 1, under("via=f64")},
-      {"one-minus-a-rounded", "scaled_add f16 f16", 1,
-       under("grouping=one_minus_a_first")},
+      {"one-minus-a-rounded", "scaled_add f16 f16", 1, under("grouping=one_minus_a_first")},
       {"tolerance-inverted", "scaled_add f16 f16", 1, tolerance_inverted},
       {"tolerance-never-set", "scaled_add f16 f16", 1, tolerance_never_set},
       {"tolerance-not-strict", "scaled_add f16 f16", 1, tolerance_not_strict},
@@ -108,12 +110,10 @@ std::vector<Fault> arithmetic_faults() {
       {"scalar-never-selected", "multiply f16 f32", 1, under("b=exact")},
       {"edge-in-lower-bin", "histogram f32 u32", 1, under("on_level=down")},
       {"nan-dropped", "histogram f16 u32", 1, under("histogram_nan=dropped")},
-      {"nan-in-first-bin", "histogram e5m2 f32", 1,
-       under("histogram_nan=first")},
+      {"nan-in-first-bin", "histogram e5m2 f32", 1, under("histogram_nan=first")},
       {"counts-stop-at-256", "histogram bf16 u32", 257, under("counter=bf16")},
       {"counts-stop-at-2048", "histogram f16 u64", 2049, under("counter=f16")},
-      {"counts-stop-at-2-to-the-24", "histogram f32 u32", (1 << 24) + 1,
-       under("counter=f32")},
+      {"counts-stop-at-2-to-the-24", "histogram f32 u32", (1 << 24) + 1, under("counter=f32")},
       {"no-levels", "histogram f32 u32", 1, no_levels_unwritten},
       {"accumulate-overwrites", "histogram f16 f32", 1, accumulate_overwrites},
       {"absolute-ignored-past-16-levels", "histogram f32 u64", 1, absolute_ignored_on_many_levels},

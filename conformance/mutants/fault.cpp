@@ -8,10 +8,17 @@
 
 namespace tilecheck::conformance {
 
-Scene::Scene(const Case& program, const Call& call, std::vector<Array> memory)
-    : case_(program), call_(call), memory_(std::move(memory)), out_(call.written().gather(memory_)) {}
+using namespace reference;
+using namespace properties;
 
-void Scene::redo(std::string_view model, int64_t begin, const std::function<bool(int64_t)>& chosen) {
+Scene::Scene(const Case& program, const Call& call, std::vector<Array> memory)
+    : case_(program),
+      call_(call),
+      memory_(std::move(memory)),
+      out_(call.written().gather(memory_)) {}
+
+void Scene::redo(std::string_view model, int64_t begin,
+                 const std::function<bool(int64_t)>& chosen) {
   Evaluator evaluator(call_, model_of(step().op, model));
   for (int64_t i = begin, end = size(); i < end; ++i) {
     if (!chosen || chosen(i)) out_.set(i, evaluator.at(i));

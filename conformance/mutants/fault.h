@@ -13,39 +13,44 @@ namespace tilecheck::conformance {
 /// A case of one op, and the right outcome for a planted fault to spoil.
 class Scene {
  public:
-  Scene(const Case& program, const Call& call, std::vector<Array> memory);
+  Scene(const reference::Case& program, const reference::Call& call,
+        std::vector<reference::Array> memory);
 
-  const Case& program() const { return case_; }
-  const Call& call() const { return call_; }
-  const Step& step() const { return call_.step; }
-  const Array& input(std::string_view name) const { return call_.input(name); }
-  Placement placement(std::string_view name) const {
-    return Placement::of(step().view(name), case_.tensors);
+  const reference::Case& program() const { return case_; }
+  const reference::Call& call() const { return call_; }
+  const reference::Step& step() const { return call_.step; }
+  const reference::Array& input(std::string_view name) const { return call_.input(name); }
+  reference::Placement placement(std::string_view name) const {
+    return reference::Placement::of(step().view(name), case_.tensors);
   }
-  const Tensor& tensor(std::string_view name) const {
+  const reference::Tensor& tensor(std::string_view name) const {
     return case_.tensors[step().view(name).tensor];
   }
   int64_t size() const { return out_.size(); }
-  Array& out() { return out_; }
-  std::vector<Array>& memory() { return memory_; }
+  reference::Array& out() { return out_; }
+  std::vector<reference::Array>& memory() { return memory_; }
 
-  /// Works out the elements from `begin` on again, under another model, as `model_of` reads it, where `chosen` says so.
-  void redo(std::string_view model, int64_t begin = 0, const std::function<bool(int64_t)>& chosen = {});
+  /// Works out the elements from `begin` on again, under another model, as `model_of` reads it,
+  /// where `chosen` says so.
+  void redo(std::string_view model, int64_t begin = 0,
+            const std::function<bool(int64_t)>& chosen = {});
   /// Works out the output again, from an altered call.
-  void redo_with(const std::function<void(Call&)>& alter);
+  void redo_with(const std::function<void(reference::Call&)>& alter);
   /// Sets the elements for which `spoilt` gives a code.
-  void replace(const std::function<std::optional<Bits>(int64_t i, const Real& x)>& spoilt);
+  void replace(
+      const std::function<std::optional<reference::Bits>(int64_t i, const reference::Real& x)>&
+          spoilt);
   /// Leaves a range of the output as it was before the op.
   void skip(int64_t begin, int64_t end);
 
   /// All tensors, with the output as it now is.
-  std::vector<Array> finish() &&;
+  std::vector<reference::Array> finish() &&;
 
  private:
-  const Case& case_;
-  const Call& call_;
-  std::vector<Array> memory_;
-  Array out_;
+  const reference::Case& case_;
+  const reference::Call& call_;
+  std::vector<reference::Array> memory_;
+  reference::Array out_;
 };
 
 /// A kernel's fault, as narrow as those reported in real ones.
@@ -56,7 +61,9 @@ struct Fault {
   int64_t smallest = 1;
   std::function<void(Scene&)> spoil;
 
-  bool reaches(const Cell& other) const { return (other.text() + " ").starts_with(cell + " "); }
+  bool reaches(const reference::Cell& other) const {
+    return (other.text() + " ").starts_with(cell + " ");
+  }
 };
 
 /// Spoils by working the whole output out under another model.
@@ -73,20 +80,21 @@ const std::vector<Fault>& all_faults();
 const Fault& fault_named(std::string_view name);
 
 /// A healthy backend with one fault planted in it. Both must outlive this.
-class Mutant : public Backend {
+class Mutant : public properties::Backend {
  public:
-  Mutant(Backend& healthy, const Fault& fault);
+  Mutant(properties::Backend& healthy, const Fault& fault);
 
-  const Description& description() const override { return description_; }
-  Outcome run(const Case& program) override;
+  const properties::Description& description() const override { return description_; }
+  properties::Outcome run(const reference::Case& program) override;
 
  private:
-  Backend& healthy_;
+  properties::Backend& healthy_;
   const Fault& fault_;
-  Description description_;
+  properties::Description description_;
 };
 
 /// A mutant that owns its healthy backend.
-std::unique_ptr<Backend> make_mutant(std::unique_ptr<Backend> healthy, const Fault& fault);
+std::unique_ptr<properties::Backend> make_mutant(std::unique_ptr<properties::Backend> healthy,
+                                                 const Fault& fault);
 
 }  // namespace tilecheck::conformance

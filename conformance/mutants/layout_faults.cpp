@@ -5,6 +5,9 @@
 #include "reference/oracle/evaluator.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+
 namespace {
 
 int64_t inner_stride(const Placement& p) {
@@ -85,7 +88,8 @@ bool square_transpose_missed(Placement& p) {
 /// Goes element by element through live memory, as a plain loop does.
 std::function<void(Scene&)> reads_after_writing(const char* name) {
   return [name](Scene& s) {
-    if (!s.step().is_tensor(name) || s.step().view(name).tensor != s.call().written().tensor) return;
+    if (!s.step().is_tensor(name) || s.step().view(name).tensor != s.call().written().tensor)
+      return;
     const std::vector<Address> written = s.call().written().addresses();
     const std::vector<Address> read =
         s.placement(name).broadcast_to(s.call().written().shape).addresses();

@@ -2,6 +2,9 @@
 #include "conformance/mutants/fault.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+
 namespace {
 
 using Code = std::optional<Bits>;
@@ -56,7 +59,8 @@ Code oversized_shift(const Real& x, Bits result, Encoding /*out*/) {
 }
 
 void scale_not_negated(Scene& s) {
-  if (s.call().out().scale == kMinScale) s.redo_with([](Call& call) { call.result().encoding.scale = -kMinScale; });
+  if (s.call().out().scale == kMinScale)
+    s.redo_with([](Call& call) { call.result().encoding.scale = -kMinScale; });
 }
 
 // Adding and subtracting a magic number rounds early at the threshold.
@@ -72,11 +76,9 @@ Code early_overflow(const Real& x, Bits result, Encoding out) {
 std::vector<Fault> rounding_faults() {
   return {
       {"truncates", "cast f32 bf16", 1, under("rounding=toward_zero")},
-      {"truncates-one-binade", "cast f64 f32", 1,
-       in_binade(77, "rounding=toward_zero")},
+      {"truncates-one-binade", "cast f64 f32", 1, in_binade(77, "rounding=toward_zero")},
       {"ties-away", "cast f32 f16", 1, under("rounding=nearest_away")},
-      {"ties-away-one-binade", "cast f32 bf16", 1,
-       in_binade(-101, "rounding=nearest_away")},
+      {"ties-away-one-binade", "cast f32 bf16", 1, in_binade(-101, "rounding=nearest_away")},
       {"ties-away-from-integers", "cast u32 f32", 1, under("rounding=nearest_away")},
       {"ties-away-six-bits", "cast f16 e3m2", 1, under("rounding=nearest_away")},
       {"twice-through-f32", "cast f64 f16", 1, under("via=f32")},

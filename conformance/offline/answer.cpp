@@ -4,6 +4,8 @@
 
 namespace tilecheck::conformance {
 
+using namespace reference;
+
 using namespace properties;
 
 Outcome outcome_with(const Case& single, std::vector<Array> results) {

@@ -18,6 +18,7 @@ struct Answer {
 using AnswerSink = std::function<void(const Answer&)>;
 
 /// The outcome of a case of one op whose output, a whole tensor, came out as `result`.
-properties::Outcome outcome_with(const reference::Case& single, std::vector<reference::Array> results);
+properties::Outcome outcome_with(const reference::Case& single,
+                                 std::vector<reference::Array> results);
 
 }  // namespace tilecheck::conformance

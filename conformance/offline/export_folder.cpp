@@ -10,6 +10,9 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -79,8 +82,10 @@ Case load_call(const fs::path& folder, const ManifestEntry& entry) {
     const auto updated = entry.inputs.find(name);
     if (updated == entry.inputs.end()) {
       add(name, Array::zeros(result.encoding, result.shape));
-    } else if (updated->second.encoding != result.encoding || updated->second.shape != result.shape) {
-      throw InputError(place, fmt::format("the type and shape of {} in the manifest", name), "others");
+    } else if (updated->second.encoding != result.encoding ||
+               updated->second.shape != result.shape) {
+      throw InputError(place, fmt::format("the type and shape of {} in the manifest", name),
+                       "others");
     }
   }
   try {
@@ -122,7 +127,8 @@ void ExportWriter::add(const Case& program) {
       throw InputError("export", fmt::format("at most {} calls", kMostCalls), "more");
     }
     Array result = exact_kernel(call);  // First, as it may refuse the call.
-    if (call.asked == 0) entries_.push_back(write_call(call, folder_, fmt::format("{:06}", entries_.size() + 1)));
+    if (call.asked == 0)
+      entries_.push_back(write_call(call, folder_, fmt::format("{:06}", entries_.size() + 1)));
     return result;
   });
   if (execution.refusal && program.refused.empty()) {

@@ -6,6 +6,10 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 constexpr size_t kSamplesPerCell = 16;
@@ -75,7 +79,7 @@ void AnswerJudge::isolate_elements() {
   run_.record().settings[std::string(kSeparateElements)] = "true";
   for (auto& [cell, result] : run_.campaign().results()) {
     if (!result.failures.contains(kWrongValues)) continue;
-    Failing& failing = result.failures[kWrongValues].kept.value().failing;
+    FailingCase& failing = result.failures[kWrongValues].kept.value().failing;
     if (!failing.verdict.observation || failing.verdict.wrong.empty()) continue;
     const auto& [call, actual] = *failing.verdict.observation;
     const int64_t index = failing.verdict.wrong.front();

@@ -26,7 +26,7 @@ class AnswerJudge {
  private:
   Run run_;
   int64_t answers_ = 0;
-  std::map<Cell, std::vector<Observation>> samples_;
+  std::map<reference::Cell, std::vector<properties::Observation>> samples_;
 };
 
 }  // namespace tilecheck::conformance

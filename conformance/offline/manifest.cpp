@@ -106,7 +106,8 @@ ManifestEntry read_entry(const Field& field) {
   field.allow_keys({"op", "parameters", "inputs", one ? "result" : "results"});
   if (!one) field.at("results").allow_keys(results);
   for (const std::string_view name : results)
-    entry.results.push_back(read_file_entry(one ? field.at("result") : field.at("results").at(name)));
+    entry.results.push_back(
+        read_file_entry(one ? field.at("result") : field.at("results").at(name)));
 
   std::vector<std::string_view> names;
   std::vector<std::string_view> input_names;
@@ -122,8 +123,7 @@ ManifestEntry read_entry(const Field& field) {
     }
     names.push_back(parameter.name);
     if (const auto setting = settings.find(name)) {
-      entry.settings.arguments[name] =
-          read_setting(*setting, parameter, first_type(entry));
+      entry.settings.arguments[name] = read_setting(*setting, parameter, first_type(entry));
     } else if (!parameter.optional) {
       field.fail_with(fmt::format("required an input or a parameter \"{}\", found none", name));
     }

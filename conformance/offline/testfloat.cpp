@@ -112,7 +112,8 @@ Answer answer_of(const Function& function, const std::vector<Row>& rows,
   }
   const std::string result(definition_of(function.op).results.front());
   if (!arguments.contains(result)) add(result, Array::zeros({function.to}, {std::ssize(rows)}));
-  properties::Outcome outcome = outcome_with(single, {column(function.operands.size(), function.to)});
+  properties::Outcome outcome =
+      outcome_with(single, {column(function.operands.size(), function.to)});
   return {std::move(single), std::move(outcome), source};
 }
 

@@ -3,6 +3,9 @@
 #include <algorithm>
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+
 namespace {
 
 using reference::Field;

@@ -5,6 +5,9 @@
 
 namespace tilecheck::conformance {
 
+using namespace reference;
+using namespace properties;
+
 JsonValue cell_json(const Cell& cell, JsonValue::Members others) {
   const auto types = JsonValue::list_of(cell.types, [](Type type) { return name_of(type); });
   auto json = JsonValue::object({{"op", name_of(cell.op)}, {"types", types}});

@@ -8,18 +8,19 @@
 namespace tilecheck::conformance {
 
 /// The keys `op` and `types`, and then the others.
-JsonValue cell_json(const Cell& cell, JsonValue::Members others = {});
+reference::JsonValue cell_json(const reference::Cell& cell,
+                               reference::JsonValue::Members others = {});
 
-Op read_op(const Field& field);
+reference::Op read_op(const reference::Field& field);
 
 /// Reads the keys `op` and `types`.
-Cell read_cell(const Field& entry);
+reference::Cell read_cell(const reference::Field& entry);
 
 /// Adds the keys `symptoms`, `sizes` and `most_wrong`, as far as they say anything.
-void add_footprint(const std::optional<Footprint>& footprint, JsonValue& entry);
-std::optional<Footprint> read_footprint(const Field& entry);
+void add_footprint(const std::optional<Footprint>& footprint, reference::JsonValue& entry);
+std::optional<Footprint> read_footprint(const reference::Field& entry);
 
 /// The `departures` of an entry, or else those that its `cause` names.
-Departures departures_of_entry(const Field& entry);
+Departures departures_of_entry(const reference::Field& entry);
 
 }  // namespace tilecheck::conformance

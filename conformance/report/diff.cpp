@@ -7,6 +7,9 @@
 #include "conformance/system/output.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+
 namespace {
 
 /// Each cause in a cell, with the failure that shows it or that it goes with.

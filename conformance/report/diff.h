@@ -10,7 +10,7 @@ namespace tilecheck::conformance {
 
 /// A cell in two runs. A cause is there if the cell failed in that run.
 struct Change {
-  Cell cell;
+  reference::Cell cell;
   std::optional<std::string> old_cause;
   std::optional<std::string> new_cause;
   bool was_run = false;  // In the old run.

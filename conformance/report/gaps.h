@@ -31,6 +31,6 @@ std::string scope_text(const Record& record);
 std::string reservations_text(const Record& record);
 
 /// The commonest few that say something, in brackets after a space; or nothing.
-std::string quoted_reasons(const Reasons& reasons);
+std::string quoted_reasons(const properties::Reasons& reasons);
 
 }  // namespace tilecheck::conformance

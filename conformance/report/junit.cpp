@@ -6,6 +6,10 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 /// An element `failure`, `error` or `skipped`.

@@ -7,6 +7,10 @@
 #include "properties/campaign/campaign.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 constexpr int kKnownFormat = 1;

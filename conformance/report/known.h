@@ -9,7 +9,7 @@ namespace tilecheck::conformance {
 
 /// A failure that is expected.
 struct KnownFailure {
-  Cell cell;
+  reference::Cell cell;
   std::string cause;
   std::optional<Footprint> footprint;  // An unexplained failure excuses nothing without one.
   Departures departures;               // If there are any, they are matched and `cause` is not.
@@ -20,7 +20,7 @@ using KnownFailures = std::vector<KnownFailure>;
 const KnownFailure* entry_for(const KnownFailures& known, const KnownFailure& found);
 
 /// A finding that is not about values, with the size of its case.
-KnownFailure as_found(const Finding& finding, const Case& program);
+KnownFailure as_found(const properties::Finding& finding, const reference::Case& program);
 
 /// Throws InputError.
 KnownFailures read_known_failures(const reference::Field& file);
@@ -34,6 +34,6 @@ void apply_known_failures(const KnownFailures& known, Record& record);
 std::string known_failures_text(const Record& record);
 
 /// Whether this line of `Record::fixed` is about the cell.
-bool is_fixed_entry_of(const Cell& cell, std::string_view line);
+bool is_fixed_entry_of(const reference::Cell& cell, std::string_view line);
 
 }  // namespace tilecheck::conformance

@@ -12,6 +12,9 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+
 namespace {
 
 /// All that the shards of one run have in common, by name.

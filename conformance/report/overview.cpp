@@ -10,6 +10,10 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 std::string types_pattern(const std::vector<Type>& types) {

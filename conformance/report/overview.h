@@ -38,7 +38,7 @@ inline std::string_view status_text(CellStatus status) {
 
 struct CellResult {
   CellStatus status = CellStatus::not_tested;
-  const Tally* tally = nullptr;
+  const properties::Tally* tally = nullptr;
   const FailureRecord* failure = nullptr;  // The first of `failures`.
   std::vector<const FailureRecord*> failures;
   /// False for a cell that `cells_of` lacks, such as that of a program which must be refused.
@@ -48,7 +48,7 @@ struct CellResult {
 };
 
 /// Every cell of the ops asked for, and any other that was run. It points into the record.
-using CellResults = std::map<Cell, CellResult>;
+using CellResults = std::map<reference::Cell, CellResult>;
 CellResults results_of(const Record& record);
 
 int64_t count_of(const CellResults& results, CellStatus status);
@@ -57,7 +57,7 @@ int64_t count_of(const CellResults& results, CellStatus status);
 std::string statuses_text(const CellResults& results);
 
 /// How many combinations of form, layout and value class were reached.
-int64_t count_reached(const Coverage& coverage);
+int64_t count_reached(const properties::Coverage& coverage);
 
 /// Whether the seed decided the cases.
 inline bool is_seeded(const Record& record) {
@@ -70,14 +70,14 @@ struct CauseGroup {
 
   /// The one to show: a short case, in the types that people use most.
   const FailureRecord& example() const;
-  std::vector<Cell> cells() const;
+  std::vector<reference::Cell> cells() const;
 };
 
 /// New causes before known ones, and the gravest and widest first. They point into the record.
 std::vector<CauseGroup> groups_of(const Record& record);
 
 /// Cells in few lines, as in "cast {f64,i64} {f16,bf16}", which stands for all four pairs.
-std::vector<std::string> cell_patterns(const std::vector<Cell>& cells);
+std::vector<std::string> cell_patterns(const std::vector<reference::Cell>& cells);
 
 /// Indented lines with a label in front of the first. Empty lines are left out.
 std::string labelled(std::string_view label, const std::vector<std::string>& lines);
@@ -85,10 +85,10 @@ std::string labelled(std::string_view label, const std::vector<std::string>& lin
 /// As `--shard` takes it.
 std::string shard_text(const Shard& shard);
 
-std::vector<std::string> names_of(const Features& features);
+std::vector<std::string> names_of(const reference::Features& features);
 
 /// As in "cast f32 f16 on AVX2".
-std::string place_text(const Finding& finding);
+std::string place_text(const properties::Finding& finding);
 
 /// The wrong element, the evidence, the file and the replay command, indented by two spaces.
 std::string failure_text(const FailureRecord& failure);

@@ -7,6 +7,9 @@
 #include "conformance/report/text.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+
 namespace {
 
 std::vector<ShownRun> shown_runs(std::span<const Record> records) {

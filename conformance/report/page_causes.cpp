@@ -8,6 +8,10 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 /// The cause, which for an unexplained group needs its op to tell it from the others.

@@ -4,6 +4,10 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 constexpr size_t kColumns = kLayoutNames.size() + kValueClassNames.size();

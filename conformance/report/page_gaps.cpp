@@ -9,6 +9,9 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+
 namespace {
 
 /// A title and an explanation for a kind of gap, which the terminal has room only to name.

@@ -8,6 +8,9 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+
 namespace {
 
 /// One table. A column is a cell's last type, and a row is what else it takes to name the cell.

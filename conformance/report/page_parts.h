@@ -19,7 +19,7 @@ struct ShownRun {
   std::vector<CauseGroup> groups;
 
   /// What a link to a group needs. Causes are numbered from 1.
-  Json cause_link(size_t group) const {
+  reference::Json cause_link(size_t group) const {
     return {{"id", id + "cause-" + std::to_string(group + 1)},
             {"number", group + 1},
             {"known", groups[group].example().known}};
@@ -28,20 +28,20 @@ struct ShownRun {
 
 // Each of these gives the data for the file of its name in templates/, or null if it has none.
 
-Json matrix_data(std::span<const ShownRun> runs);
-Json causes_data(std::span<const ShownRun> runs);
-Json plots_data(const std::vector<ErrorPoint>& points);
-Json coverage_data(const ShownRun& run);
-Json gaps_data(const ShownRun& run);
+reference::Json matrix_data(std::span<const ShownRun> runs);
+reference::Json causes_data(std::span<const ShownRun> runs);
+reference::Json plots_data(const std::vector<properties::ErrorPoint>& points);
+reference::Json coverage_data(const ShownRun& run);
+reference::Json gaps_data(const ShownRun& run);
 /// The cells as `cell_patterns` gives them, the later lines folded away.
-Json chips_data(const std::vector<Cell>& cells);
+reference::Json chips_data(const std::vector<reference::Cell>& cells);
 
 /// Under "runs", the part of each run that has one, with its "run_label". Null if none has.
 template <typename PartOf>
-Json parts_by_run(std::span<const ShownRun> runs, const PartOf& part_of) {
-  Json parts;
+reference::Json parts_by_run(std::span<const ShownRun> runs, const PartOf& part_of) {
+  reference::Json parts;
   for (const ShownRun& run : runs) {
-    Json part = part_of(run);
+    reference::Json part = part_of(run);
     if (part.is_null()) continue;
     part["run_label"] = run.label;
     parts["runs"].push_back(std::move(part));
@@ -50,7 +50,7 @@ Json parts_by_run(std::span<const ShownRun> runs, const PartOf& part_of) {
 }
 
 /// A status's CSS class and its name.
-inline Json status_data(CellStatus status) {
+inline reference::Json status_data(CellStatus status) {
   return {{"class", status == CellStatus::not_tested ? "untested" : status_text(status)},
           {"status", status_text(status)}};
 }

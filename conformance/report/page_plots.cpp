@@ -9,6 +9,10 @@
 #include "conformance/report/page_parts.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 // In pixels. Values with no place on a scale go in gutters: errors that are not finite above it,

@@ -14,14 +14,11 @@
 
 namespace tilecheck::conformance {
 
-// This room is written in the vocabulary of the two below it. The engine's names stay qualified.
-using namespace properties;
-
 /// How far the failures that no model explains reach. It is all that a known one excuses.
 struct Footprint {
   std::set<std::string> symptoms;
-  Sizes sizes;                             // Of the failing cases, in elements.
-  int64_t most_wrong = Sizes::kUnbounded;  // Results in one case.
+  properties::Sizes sizes;                             // Of the failing cases, in elements.
+  int64_t most_wrong = properties::Sizes::kUnbounded;  // Results in one case.
 
   bool covers(const Footprint& other) const {
     return std::ranges::includes(symptoms, other.symptoms) && sizes.includes(other.sizes) &&
@@ -31,7 +28,7 @@ struct Footprint {
 
 /// The failure kept for one cause in one cell.
 struct FailureRecord {
-  Finding finding;
+  properties::Finding finding;
   /// A clause about the backend: "rounds to f32 first, then to f16". Failures with the same
   /// cause form a group. If nothing fits it is just "unexplained", and `evidence` says more.
   std::string cause;
@@ -43,7 +40,7 @@ struct FailureRecord {
   std::string case_text;  // The shrunk case file; empty if that is too long to show.
   std::string file;       // Where that was saved.
   std::string replay;     // A shell command.
-  std::vector<ErrorPoint> errors;
+  std::vector<properties::ErrorPoint> errors;
   bool known = false;  // Listed in the known-failures file.
   /// Under a contract that allows some departures, `cause` names only the breach and this all.
   std::string full_cause;
@@ -62,7 +59,8 @@ inline constexpr std::string_view kNotDiagnosed = "not diagnosed";
 /// earlier.
 inline bool outranks(const FailureRecord& x, const FailureRecord& y) {
   const auto rank = [](const FailureRecord& f) {
-    const Law law = f.finding.law <= Law::counts_add_up ? Law::agrees : f.finding.law;
+    const properties::Law law =
+        f.finding.law <= properties::Law::counts_add_up ? properties::Law::agrees : f.finding.law;
     return std::tuple(law, f.cause == kUnexplained, -f.order);
   };
   return rank(x) > rank(y);
@@ -90,42 +88,43 @@ struct Record {
   /// What else fixes the cases and their verdicts (limits, the contract's digest, a sweep's
   /// types). Shards of one run agree on it.
   std::map<std::string, std::string> settings;
-  std::vector<Op> ops;  // Those asked for.
+  std::vector<reference::Op> ops;  // Those asked for.
   Shard shard;
   bool complete = true;  // False if it was interrupted or gave up on some cases.
   double seconds = 0;
 
   /// What the backend said that it takes. Empty if it was not asked.
-  Support support;
-  std::map<Cell, Tally> cells;
+  properties::Support support;
+  std::map<reference::Cell, properties::Tally> cells;
   std::vector<FailureRecord> failures;  // In the order of `sort_failures`.
 
   /// The ops that the user wrote or named, each of which the run has to check.
-  std::vector<Op> required;
-  std::map<Op, std::vector<std::string>> undeclared;  // Abilities, as in Declaration.
-  std::map<Op, Reasons> declined_cells;               // Why the kernel took no case in some cells.
+  std::vector<reference::Op> required;
+  std::map<reference::Op, std::vector<std::string>> undeclared;  // Abilities, as in Declaration.
+  std::map<reference::Op, properties::Reasons>
+      declined_cells;  // Why the kernel took no case in some cells.
   /// Sentences on what should have been judged and was not. With any, the run cannot pass.
   std::vector<std::string> holes;
 
   /// Entries of the known-failures file, as text, whose cells were run and no longer fail so.
   std::vector<std::string> fixed;
 
-  Tally total() const {
-    Tally sum;
+  properties::Tally total() const {
+    properties::Tally sum;
     for (const auto& [cell, tally] : cells) sum += tally;
     return sum;
   }
 
   /// Whether a case was judged in a cell that the backend takes. One from the corpus may get
   /// through where nothing else does.
-  bool has_checked(const Cell& cell) const {
+  bool has_checked(const reference::Cell& cell) const {
     return cells.contains(cell) && cells.at(cell).cases > 0 &&
            (support.contains(cell) || (support.empty() && required.empty()));
   }
 
   /// The required ops of which no case was judged. A shard need not reach each supported one.
-  std::vector<Op> unchecked_ops() const {
-    std::vector<Op> left = required;
+  std::vector<reference::Op> unchecked_ops() const {
+    std::vector<reference::Op> left = required;
     for (const auto& entry : support) {
       if (shard.count > 1 || has_checked(entry.first)) std::erase(left, entry.first.op);
     }

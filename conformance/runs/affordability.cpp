@@ -11,6 +11,10 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 // The sizes at which a kernel is timed. The second is for one whose time at the first may be mostly

@@ -14,19 +14,23 @@ namespace tilecheck::conformance {
 class Affordability {
  public:
   /// A verdict of `unjudged` with the reason, or nothing if the case can be run.
-  std::optional<Verdict> objection(const Case& single, const CellSupport& support,
-                                   double most_seconds, Backend& backend, const Contract& contract);
+  std::optional<properties::Verdict> objection(const reference::Case& single,
+                                               const properties::CellSupport& support,
+                                               double most_seconds, properties::Backend& backend,
+                                               const reference::Contract& contract);
 
   /// Hands over the timed calls that failed, by cell and size.
-  std::vector<FailedQuestion> take_failures();
+  std::vector<properties::FailedQuestion> take_failures();
 
  private:
-  double seconds_for(const Cell& cell, const CellSupport& support, int64_t size, Backend& backend,
-                     const Contract& contract);
+  double seconds_for(const reference::Cell& cell, const properties::CellSupport& support,
+                     int64_t size, properties::Backend& backend,
+                     const reference::Contract& contract);
 
   std::mutex mutex_;
-  std::map<std::pair<Cell, int64_t>, double> seconds_;  // For a case of so many elements.
-  std::map<std::pair<Cell, int64_t>, FailedQuestion> failed_;
+  std::map<std::pair<reference::Cell, int64_t>, double>
+      seconds_;  // For a case of so many elements.
+  std::map<std::pair<reference::Cell, int64_t>, properties::FailedQuestion> failed_;
 };
 
 }  // namespace tilecheck::conformance

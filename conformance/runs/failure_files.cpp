@@ -9,6 +9,9 @@
 #include "reference/files/case_file.h"
 
 namespace tilecheck::conformance {
+
+using namespace properties;
+
 namespace {
 
 constexpr size_t kLongestShownCase = 8192;
@@ -52,7 +55,7 @@ FailureRecord FailureFiles::save(Diagnosed diagnosed, std::string_view suffix) c
   return std::move(failure);
 }
 
-void FailureFiles::save_early(const Sort& sort, const KeptFailure& kept) {
+void FailureFiles::save_early(const Sort& sort, const KeptCase& kept) {
   if (settings_.out.empty() && settings_.report.empty()) return;
   FailureRecord saved = save(undiagnosed(kept), "-unfinished");
   saved.known = !sort.known.empty();

@@ -18,7 +18,7 @@ class FailureFiles {
 
   /// Saves a failure as soon as it is found, in case the run is killed, and brings an incomplete
   /// report up to date. It replaces the last one of its cell and sort.
-  void save_early(const Sort& sort, const KeptFailure& kept);
+  void save_early(const properties::Sort& sort, const properties::KeptCase& kept);
 
   /// Saves the diagnosed failures in place of the early ones.
   std::vector<FailureRecord> save_finally(std::vector<Diagnosed> failures);
@@ -29,7 +29,7 @@ class FailureFiles {
 
   const Settings& settings_;
   const Record& record_;
-  std::map<std::pair<Cell, Sort>, FailureRecord> early_;
+  std::map<std::pair<reference::Cell, properties::Sort>, FailureRecord> early_;
   std::optional<Stopwatch> since_report_;
 };
 

@@ -11,6 +11,10 @@
 #include "conformance/system/output.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 namespace fs = std::filesystem;
@@ -46,7 +50,7 @@ Record blank_record(const Settings& settings, std::string command, const Contrac
 }
 
 /// By now the input has been found good, and whatever happens next must leave no earlier verdict.
-const Settings& without_old_report(const Settings& settings) {
+Settings without_old_report(Settings settings) {
   if (!settings.report.empty()) remove_report(settings.report);
   return settings;
 }
@@ -98,7 +102,7 @@ Run::Run(Settings settings, std::string command, const BackendFactory& factory)
       campaign_(
           testbed_.backends(), contract_,
           {is_interrupted,
-           [this](const Finding& finding, const Failing& failing) {
+           [this](const Finding& finding, const FailingCase& failing) {
              const bool listed = !finding.is_about_values() &&
                                  entry_for(known_, as_found(finding, failing.program)) != nullptr;
              return listed ? finding.headline() : "";

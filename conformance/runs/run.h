@@ -16,15 +16,15 @@ class Run {
  public:
   /// Reads the contract and the known failures and tries the folders, all before the backend is
   /// started. Failures are saved in `settings.out`, unless that is empty.
-  Run(Settings settings, std::string command, const BackendFactory& factory = {});
+  Run(Settings settings, std::string command, const properties::BackendFactory& factory = {});
 
   Testbed& testbed() { return testbed_; }
-  const Contract& contract() const { return contract_; }
-  Campaign& campaign() { return campaign_; }
+  const reference::Contract& contract() const { return contract_; }
+  properties::Campaign& campaign() { return campaign_; }
   Record& record() { return record_; }
 
   /// Checks this shard's share of the first `count` cases, for at most `seconds`.
-  void check(const TrialSource& source, std::optional<int64_t> count,
+  void check(const properties::TrialSource& source, std::optional<int64_t> count,
              std::optional<double> seconds = {}, bool one_at_a_time = false);
 
   /// The same, for the generated cases of a seed.
@@ -42,12 +42,12 @@ class Run {
 
   Stopwatch stopwatch_;
   Settings settings_;
-  Contract contract_;
+  reference::Contract contract_;
   KnownFailures known_;
   Record record_;
   FailureFiles files_;
   Testbed testbed_;
-  Campaign campaign_;
+  properties::Campaign campaign_;
 };
 
 /// Prints and writes what the settings ask for, and gives the exit status.

@@ -11,6 +11,9 @@
 #include "reference/errors.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+
 namespace {
 
 constexpr int64_t kMostShards = 1 << 20;

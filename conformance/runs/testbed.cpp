@@ -13,6 +13,10 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 // How long one large case may be expected to take, in seconds. The first rung matters most.

@@ -9,10 +9,10 @@ namespace tilecheck::conformance {
 
 /// The inputs of a sweep, as cases of one shape.
 struct Domain {
-  Case pattern;  // One op on contiguous tensors.
+  reference::Case pattern;  // One op on contiguous tensors.
   int64_t chunks = 1;
   /// Sets the inputs of a copy of `pattern` to those of a chunk.
-  std::function<void(int64_t chunk, Case& program)> load;
+  std::function<void(int64_t chunk, reference::Case& program)> load;
   /// If over 1, the exact result is monotone along each aligned block of this many elements.
   int64_t monotone_block = 1;
 };
@@ -23,6 +23,6 @@ Domain domain_of(const SweepOptions& options);
 /// The same inputs in chunks of a shape that the limits allow, as far as there is one. Chunks are
 /// filled up with their last input, and under `finite` the largest value stands in for infinity and
 /// NaN. With `may_add_axes` it takes a higher rank than it must, where that makes for fewer chunks.
-Domain within(Domain domain, const Limits& limits, bool may_add_axes);
+Domain within(Domain domain, const properties::Limits& limits, bool may_add_axes);
 
 }  // namespace tilecheck::conformance

@@ -4,6 +4,9 @@
 
 namespace tilecheck::conformance {
 
+using namespace reference;
+using namespace properties;
+
 Sweeper::Sweeper(const Domain& domain, const Contract& contract)
     : domain_(domain),
       program_(domain.pattern),
@@ -24,8 +27,8 @@ void Sweeper::suspect_in(Evaluator& evaluator, int64_t first, Bits at_first, int
   const Array& actual = seen_.actual;
   const Format& format = actual.encoding.format();
   // In arithmetic, NaN at both ends may be overflow at both ends, with numbers between.
-  const bool constant =
-      at_first == at_last && (definition_of(seen_.call.step.op).converts || !format.is_nan(at_first));
+  const bool constant = at_first == at_last &&
+                        (definition_of(seen_.call.step.op).converts || !format.is_nan(at_first));
   if (!constant && last - first > 1) {
     const int64_t middle = (first + last) / 2;
     suspect_in(evaluator, first, at_first, middle, evaluator.at(middle));
@@ -68,8 +71,8 @@ Sweeper::Result Sweeper::run(int64_t chunk, Backend& backend) {
     suspect_in(evaluator, first, at_first, first + block - 1,
                block == 1 ? at_first : evaluator.at(first + block - 1));
   }
-  result.wrong =
-      terms_.is_exact() ? std::ssize(suspects_) : std::ssize(rejected_in_place(seen_, terms_, suspects_));
+  result.wrong = terms_.is_exact() ? std::ssize(suspects_)
+                                   : std::ssize(rejected_in_place(seen_, terms_, suspects_));
   swap_inputs();
   return result;
 }

@@ -12,6 +12,9 @@
 #include "reference/files/case_file.h"
 
 namespace tilecheck::conformance {
+
+using namespace properties;
+
 namespace {
 
 using properties::Outcome;

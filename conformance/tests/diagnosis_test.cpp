@@ -10,6 +10,10 @@
 #include "reference/oracle/evaluator.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 /// The reference with another kernel, in one cell alone.

@@ -15,6 +15,10 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::conformance::sequences {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 using reference::Array;
@@ -158,7 +162,7 @@ struct AppendProgram : GrowingCommand {
     }
     std::vector<Step> steps = program.program;
     properties::for_each_operand(steps, [&](View& view) {
-      gen::follow_tensors(view, [&](size_t tensor) { return first + tensor; });
+      reference::follow_tensors(view, [&](size_t tensor) { return first + tensor; });
       if (!view.transforms.empty()) model.views.push_back(view);
     });
     for (const Step& step : steps) model.append(step);

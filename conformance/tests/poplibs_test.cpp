@@ -12,6 +12,10 @@
 #include "reference/numbers/number_text.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 using Formula = std::function<double(int)>;

@@ -16,6 +16,10 @@
 #include "reference/files/json.h"
 
 namespace tilecheck::conformance {
+
+using namespace reference;
+using namespace properties;
+
 namespace {
 
 KnownFailures known_in(const std::filesystem::path& path) {
@@ -111,7 +115,8 @@ TEST_F(Report, ReadsFormatOneWhole) {
                           {{"plain", Layout::strided}, 1 << 4},
                           {{"plain", Layout::empty}, 0}};
   EXPECT_TRUE(record_.cells.at(cast(f32, f16)).coverage == coverage);
-  EXPECT_TRUE(record_.support.at({parse_op("scaled_add"), {f16, f16}}).features.contains("subtract"));
+  EXPECT_TRUE(
+      record_.support.at({parse_op("scaled_add"), {f16, f16}}).features.contains("subtract"));
   // Written again, it may gain keys, but loses and changes none.
   for (const Json& change :
        Json::diff(Json::parse(read_file(sample_path())), Json::parse(record_json(record_))))

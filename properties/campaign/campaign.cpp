@@ -8,6 +8,9 @@
 #include "reference/signatures/axes.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 constexpr int kOrderBitsPerBatch = 48;
@@ -147,8 +150,8 @@ bool Campaign::claim(const Cell& cell, const Sort& sort, Law law, int64_t order)
   return held == rank;
 }
 
-KeptFailure Campaign::shrunk(const Trial& trial, Failing failing, int64_t order, Backend& backend,
-                             const Checker& checker) const {
+KeptCase Campaign::shrunk(const Trial& trial, FailingCase failing, int64_t order, Backend& backend,
+                          const Checker& checker) const {
   // A case with expectations of its own is already what its author wanted to show.
   const bool fixed = !trial.program.expect.empty() || !trial.program.refused.empty() ||
                      !backend.description().interactive;
@@ -156,7 +159,7 @@ KeptFailure Campaign::shrunk(const Trial& trial, Failing failing, int64_t order,
   return {std::move(failing), order, trial.seed, trial.source};
 }
 
-Sort Campaign::sort_of(const Finding& finding, const Failing& failing) const {
+Sort Campaign::sort_of(const Finding& finding, const FailingCase& failing) const {
   return {finding.is_about_values(),
           hooks_.known_cause ? hooks_.known_cause(finding, failing) : ""};
 }
@@ -166,7 +169,7 @@ void Campaign::record(const Trial& trial, const Verdict& verdict, int64_t order,
   const Tally tally = tally_of(trial.program, verdict);
   cases_ += tally.cases;
   elements_ += tally.elements;
-  std::optional<Failing> failing;
+  std::optional<FailingCase> failing;
   if (verdict.failed()) failing = {trial.program, verdict};
   if (failing && !trial.seed.empty()) {
     failing = shrink_steps(*std::move(failing),
@@ -175,7 +178,7 @@ void Campaign::record(const Trial& trial, const Verdict& verdict, int64_t order,
   const Cell cell = failing ? failing->verdict.finding().cell : cell_of(trial.program);
   {
     const std::lock_guard lock(mutex_);
-    CellFindings& result = results_[cell];
+    CellHistory& result = results_[cell];
     if (failing && result.tally.failed == 0) ++failing_cells_;
     if (verdict.hung) ++hangs_[cell.op];
     result.tally += tally;
@@ -185,7 +188,7 @@ void Campaign::record(const Trial& trial, const Verdict& verdict, int64_t order,
     if (i > 0 && !hooks_.exhaustive && failing->verdict.findings[i].is_about_values() &&
         sort_of(failing->verdict.finding(), *failing).known.empty())
       continue;
-    Failing one = *failing;
+    FailingCase one = *failing;
     one.verdict.findings = {failing->verdict.findings[i]};
     const Sort sort = sort_of(one.verdict.finding(), one);
     record_failure(trial, sort, std::move(one), order, backend, again);
@@ -197,8 +200,8 @@ void Campaign::defer(const Cell& cell, int64_t order, TrialMaker again) {
   results_[cell].failures[{.about_values = true}].trials[order] = std::move(again);
 }
 
-void Campaign::record_failure(const Trial& trial, const Sort& sort, Failing failing, int64_t order,
-                              Backend& backend, const TrialMaker& again) {
+void Campaign::record_failure(const Trial& trial, const Sort& sort, FailingCase failing,
+                              int64_t order, Backend& backend, const TrialMaker& again) {
   const Finding finding = failing.verdict.finding();
   std::optional<Evidence> evidence =
       sort.about_values ? evidence_from(failing.verdict) : std::nullopt;
@@ -207,7 +210,7 @@ void Campaign::record_failure(const Trial& trial, const Sort& sort, Failing fail
       trial.program.program.size() == 1 ? digest_of_results(failing.verdict) : std::nullopt;
 
   std::unique_lock lock(mutex_);
-  SortFindings& found = results_[finding.cell].failures[sort];
+  FailureGroup& found = results_[finding.cell].failures[sort];
   found.headlines.insert(finding.headline());
   keep_first(kMostHeadlines, found.headlines);
   if (size) found.sizes.insert(*size);
@@ -227,14 +230,14 @@ void Campaign::record_failure(const Trial& trial, const Sort& sort, Failing fail
   lock.unlock();
 
   const Checker checker = [&](const Case& candidate) {
-    Failing tried{candidate, check(candidate, backend, contract_)};
+    FailingCase tried{candidate, check(candidate, backend, contract_)};
     std::vector<Finding> findings = tried.verdict.findings;
     std::erase_if(findings, [&](const Finding& other) { return sort_of(other, tried) != sort; });
     if (findings.empty()) return Verdict{.hung = tried.verdict.hung};
     tried.verdict.findings = std::move(findings);
     return std::move(tried.verdict);
   };
-  KeptFailure kept = shrunk(trial, std::move(failing), order, backend, checker);
+  KeptCase kept = shrunk(trial, std::move(failing), order, backend, checker);
   lock.lock();
   if (!claim(finding.cell, sort, finding.law, order)) return;
   if (hooks_.on_kept) hooks_.on_kept(sort, kept);

@@ -16,14 +16,14 @@ namespace tilecheck::properties {
 
 /// A case, and where it came from: a seed or a file.
 struct Trial {
-  Case program;
+  reference::Case program;
   std::string seed;
   std::string source;
   /// If set, it is tried before the backend is asked. It gives a verdict where one can be had some
   /// other way, as from a recorded result.
-  std::function<std::optional<Verdict>(Backend&, const Contract&)> shortcut;
+  std::function<std::optional<Verdict>(Backend&, const reference::Contract&)> shortcut;
 
-  Verdict check(Backend& backend, const Contract& contract) const;
+  Verdict check(Backend& backend, const reference::Contract& contract) const;
 };
 
 /// Cases by index. It is called from several threads.
@@ -38,8 +38,8 @@ struct Evidence {
   std::vector<ErrorPoint> errors;
 };
 
-struct KeptFailure {
-  Failing failing;  // Shrunk.
+struct KeptCase {
+  FailingCase failing;  // Shrunk.
   int64_t order = 0;
   std::string seed;
   std::string source;
@@ -54,8 +54,8 @@ struct Sort {
   auto operator<=>(const Sort&) const = default;
 };
 
-struct SortFindings {
-  std::optional<KeptFailure> kept;  // The earliest failure of the gravest law.
+struct FailureGroup {
+  std::optional<KeptCase> kept;  // The earliest failure of the gravest law.
   std::set<std::string> headlines;
   std::set<int64_t> sizes;  // Of the failing cases of one op; the smallest are kept.
   // The rest is for failures about values.
@@ -70,23 +70,23 @@ struct SortFindings {
 inline constexpr size_t kListedSizes = 16;
 
 /// Nothing, unless the case is one op with valid views.
-std::optional<int64_t> size_if_single(const Case& program);
+std::optional<int64_t> size_if_single(const reference::Case& program);
 
 /// Tells one run of an element-wise case from another. Nothing for any other case.
 std::optional<size_t> digest_of_results(const Verdict& verdict);
 
-struct CellFindings {
+struct CellHistory {
   Tally tally;
-  std::map<Sort, SortFindings> failures;
+  std::map<Sort, FailureGroup> failures;
 };
 
 /// What a campaign asks of whoever runs it. All may be called from several threads.
 struct CampaignHooks {
   std::function<bool()> interrupted = [] { return false; };  // Polled, also while shrinking.
   /// The cause under which a finding of this failing case is expected, or nothing.
-  std::function<std::string(const Finding&, const Failing&)> known_cause;
+  std::function<std::string(const Finding&, const FailingCase&)> known_cause;
   /// Is shown each failure that becomes the one to keep, before and after it is shrunk.
-  std::function<void(const Sort&, const KeptFailure&)> on_kept;
+  std::function<void(const Sort&, const KeptCase&)> on_kept;
   /// Whether wrong values are kept even from a case that breaks a graver law which is not known.
   bool exhaustive = false;
 };
@@ -105,7 +105,8 @@ struct Portion {
 class Campaign {
  public:
   /// The backends and the contract must outlive the campaign.
-  Campaign(std::span<Backend* const> backends, const Contract& contract, CampaignHooks hooks = {})
+  Campaign(std::span<Backend* const> backends, const reference::Contract& contract,
+           CampaignHooks hooks = {})
       : backends_(backends), contract_(contract), hooks_(std::move(hooks)) {}
 
   /// Cases are ordered after those of earlier calls.
@@ -116,13 +117,13 @@ class Campaign {
               const TrialMaker& again);
 
   /// Takes in a case that is known to give wrong values, without judging it yet.
-  void defer(const Cell& cell, int64_t order, TrialMaker again);
+  void defer(const reference::Cell& cell, int64_t order, TrialMaker again);
 
   /// Shrinks a failure of a trial as far as the backend allows.
-  KeptFailure shrunk(const Trial& trial, Failing failing, int64_t order, Backend& backend,
-                     const Checker& checker) const;
+  KeptCase shrunk(const Trial& trial, FailingCase failing, int64_t order, Backend& backend,
+                  const Checker& checker) const;
 
-  std::map<Cell, CellFindings>& results() { return results_; }
+  std::map<reference::Cell, CellHistory>& results() { return results_; }
 
   /// False once it has been interrupted, or has given up on an op that keeps hanging.
   bool is_complete() const { return complete_; }
@@ -138,21 +139,21 @@ class Campaign {
   }
 
  private:
-  Sort sort_of(const Finding& finding, const Failing& failing) const;
-  void record_failure(const Trial& trial, const Sort& sort, Failing failing, int64_t order,
+  Sort sort_of(const Finding& finding, const FailingCase& failing) const;
+  void record_failure(const Trial& trial, const Sort& sort, FailingCase failing, int64_t order,
                       Backend& backend, const TrialMaker& again);
-  bool is_abandoned(Op op);
-  bool claim(const Cell& cell, const Sort& sort, Law law, int64_t order);
+  bool is_abandoned(reference::Op op);
+  bool claim(const reference::Cell& cell, const Sort& sort, Law law, int64_t order);
 
   std::span<Backend* const> backends_;
-  const Contract& contract_;
+  const reference::Contract& contract_;
   CampaignHooks hooks_;
   int64_t batches_ = 0;
 
   std::mutex mutex_;
-  std::map<Cell, CellFindings> results_;
-  std::map<std::pair<Cell, Sort>, std::pair<Law, int64_t>> claims_;
-  std::map<Op, int> hangs_;
+  std::map<reference::Cell, CellHistory> results_;
+  std::map<std::pair<reference::Cell, Sort>, std::pair<Law, int64_t>> claims_;
+  std::map<reference::Op, int> hangs_;
   std::atomic<bool> complete_ = true;
   std::atomic<int64_t> cases_ = 0;
   std::atomic<int64_t> elements_ = 0;
@@ -161,6 +162,6 @@ class Campaign {
 };
 
 /// The size of a case of one op: how many elements its principal operand has.
-int64_t size_of_case(const Case& single);
+int64_t size_of_case(const reference::Case& single);
 
 }  // namespace tilecheck::properties

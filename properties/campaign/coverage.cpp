@@ -8,6 +8,9 @@
 #include "reference/signatures/features.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 constexpr int64_t kSampledElements = 24;
@@ -79,7 +82,8 @@ std::string form_of(const Call& call) {
   for (const Parameter* p : variations)
     add_if(p->role == Role::scalar && p->optional && step.has(p->name), p->name);
   add_if(has_tensor_scalar(step), "tensor scalar");
-  for (const Parameter* p : variations) add_if(p->role == Role::flag && step.flag(p->name), p->name);
+  for (const Parameter* p : variations)
+    add_if(p->role == Role::flag && step.flag(p->name), p->name);
   // Where an op has forms of its own, the modes would multiply a list that is long already.
   add_if(call.behaviour.overflow != Overflow::ieee && !has_forms,
          kOverflowNames[static_cast<size_t>(call.behaviour.overflow)]);
@@ -99,8 +103,7 @@ Layout layout_of(const Step& step, const Case& within, std::span<const std::stri
     if (!step.is_tensor(parameter.name)) continue;
     const View& view = step.view(parameter.name);
     const bool in_place = !is_copied(parameter.name);
-    if (!parameter.is_written() && view.tensor == written.tensor && in_place &&
-        !is_copied(result))
+    if (!parameter.is_written() && view.tensor == written.tensor && in_place && !is_copied(result))
       return Layout::overlapping;
     if (parameter.role == Role::scalar) continue;
     const Placement own = Placement::of(view, within.tensors);

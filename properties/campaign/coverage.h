@@ -38,14 +38,15 @@ inline constexpr auto kValueClassNames =
 using Coverage = std::map<std::pair<std::string, Layout>, uint32_t>;
 
 /// Which of an op's forms a call is, as in "subtract, a" or "saturate"; "plain" for the default.
-std::string form_of(const Call& call);
+std::string form_of(const reference::Call& call);
 
 /// The layout that a kernel sees, if it is handed contiguous copies of some operands.
-Layout layout_of(const Step& step, const Case& within, std::span<const std::string> copied = {});
+Layout layout_of(const reference::Step& step, const reference::Case& within,
+                 std::span<const std::string> copied = {});
 
 /// Adds a call that was checked. Classes are read from a sample of its elements, so coverage is
 /// never overstated.
-void record_coverage(const Call& call, const Case& within, Coverage& coverage,
+void record_coverage(const reference::Call& call, const reference::Case& within, Coverage& coverage,
                      std::span<const std::string> copied = {});
 
 /// How often each reason was given. Past a few, the rest are counted under the empty one.

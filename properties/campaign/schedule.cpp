@@ -4,6 +4,9 @@
 #include <map>
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 // Out of this many single ops, one is joined by a program and one by an invalid program.

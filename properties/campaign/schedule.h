@@ -15,7 +15,7 @@ class Schedule {
   /// With `programs`, some cases have several steps, and some are invalid. Rungs of more than
   /// `largest` elements are left out, as are the huge ones.
   Schedule(const Support& support, bool programs, uint64_t seed,
-           int64_t largest = limits::kStretchedElements);
+           int64_t largest = reference::limits::kStretchedElements);
 
   int64_t round_length() const { return std::ssize(slots_); }
 
@@ -38,7 +38,7 @@ class Schedule {
 
   Support support_;
   uint64_t seed_;
-  std::vector<Op> ops_;
+  std::vector<reference::Op> ops_;
   std::vector<Slot> slots_;
   int64_t large_odds_ = 0;
   std::vector<Recipe> climb_;

@@ -52,7 +52,7 @@ class Candidates {
     has_more_ = is_full();
   }
 
-  properties::Failing failing_;
+  properties::FailingCase failing_;
   std::deque<Case> batch_;
   size_t fetched_ = 0;
   bool has_more_ = true;

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "properties/gen.h"
 
 namespace tilecheck::gen {

@@ -8,6 +8,9 @@
 #include "properties/generators/views.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 using Kind = Transform::Kind;

@@ -20,12 +20,12 @@ struct Plan {
   Layout layout = Layout::contiguous;
   Texture texture = Texture::hard;
   int64_t count = 1;  // About how many elements, if no shape is given.
-  std::optional<Shape> shape;
-  Shape stretched;         // If not empty, the shape is the core of this one.
-  bool directed = false;   // Without views; and of rank 1, if the op and the limits allow.
-  bool sample = false;     // Scalars and scales have the plainest types and values.
-  bool sized = false;      // It is there for its size, so no result may be left open.
-  bool long_fill = false;  // An op that counts should get past 2^24.
+  std::optional<reference::Shape> shape;
+  reference::Shape stretched;  // If not empty, the shape is the core of this one.
+  bool directed = false;       // Without views; and of rank 1, if the op and the limits allow.
+  bool sample = false;         // Scalars and scales have the plainest types and values.
+  bool sized = false;          // It is there for its size, so no result may be left open.
+  bool long_fill = false;      // An op that counts should get past 2^24.
   bool first_visit = false;
   bool may_be_refused = false;
   bool chained = false;  // Steps share a shape, and use each other's tensors.
@@ -46,7 +46,7 @@ class Builder {
   bool uses(std::string_view feature) {
     return has(feature) && (needs(feature) || cycle(std::vector{false, true}));
   }
-  Case& result() { return case_; }
+  reference::Case& result() { return case_; }
 
   /// The option whose turn it is. Successive visits go through all combinations of the options
   /// that one step asks for.
@@ -58,12 +58,15 @@ class Builder {
   }
 
   /// The type, with a scale if it can have one.
-  Encoding encoding(Type type);
-  Shape shape(int64_t min_rank = 0);
+  reference::Encoding encoding(reference::Type type);
+  reference::Shape shape(int64_t min_rank = 0);
   /// What that shape will be stretched to, or else itself.
-  const Shape& full_shape() const { return plan_.stretched.empty() ? *shape_ : plan_.stretched; }
+  const reference::Shape& full_shape() const {
+    return plan_.stretched.empty() ? *shape_ : plan_.stretched;
+  }
   /// Values of the plan's texture, hard to store in `target`.
-  Array values(Encoding source, const Shape& shape, Encoding target);
+  reference::Array values(reference::Encoding source, const reference::Shape& shape,
+                          reference::Encoding target);
 
   /// Whether a sum should have terms that add up exactly in every order.
   bool wants_countable_terms() {
@@ -71,49 +74,53 @@ class Builder {
            (!plan_.directed && draw_.one_in(2));
   }
 
-  View output(const std::string& name, const Array& initial);
-  View output(const std::string& name, Encoding encoding, const Shape& shape);
+  reference::View output(const std::string& name, const reference::Array& initial);
+  reference::View output(const std::string& name, reference::Encoding encoding,
+                         const reference::Shape& shape);
   /// A second or later result, in a tensor of its own.
-  View later_output(const std::string& name, const Array& initial) {
+  reference::View later_output(const std::string& name, const reference::Array& initial) {
     return place(name, initial, true);
   }
-  View input(const std::string& name, const Array& values);
+  reference::View input(const std::string& name, const reference::Array& values);
   /// The input of an element-wise op, which may be given a smaller shape that broadcasts.
-  View broadcast_input(const std::string& name, const Array& values);
+  reference::View broadcast_input(const std::string& name, const reference::Array& values);
   /// A one-element tensor of the type, near the value.
-  View scalar_tensor(const std::string& name, Type type, const Real& value);
+  reference::View scalar_tensor(const std::string& name, reference::Type type,
+                                const reference::Real& value);
 
   /// Lets later steps use a tensor.
-  void offer(const View& view) { offered_.push_back(view); }
+  void offer(const reference::View& view) { offered_.push_back(view); }
 
   /// Gives a parameter that is a choice the value whose turn it is.
-  void choose(Step& step, std::string_view name);
+  void choose(reference::Step& step, std::string_view name);
   /// `scale` is what the tolerance will judge.
-  void choose_tolerance(Step& step, const Real& scale);
+  void choose_tolerance(reference::Step& step, const reference::Real& scale);
 
   /// Solves an operand backwards from the results, if the texture is a hard one.
-  void aim(Array& operand, const Relation& relation, Encoding out);
+  void aim(reference::Array& operand, const Relation& relation, reference::Encoding out);
 
  private:
-  Encoding now_and_then_another(Encoding target);
+  reference::Encoding now_and_then_another(reference::Encoding target);
   bool is_featured(bool written);
-  std::optional<View> existing(const std::vector<View>& views, Encoding encoding,
-                               const Shape& shape);
-  View place(const std::string& name, const Array& values, bool written);
-  std::optional<View> regular_view(const std::string& name, const Array& values);
-  std::optional<View> view_of_an_input(const Array& like);
-  View overlappable(const std::string& name, const Array& initial);
+  std::optional<reference::View> existing(const std::vector<reference::View>& views,
+                                          reference::Encoding encoding,
+                                          const reference::Shape& shape);
+  reference::View place(const std::string& name, const reference::Array& values, bool written);
+  std::optional<reference::View> regular_view(const std::string& name,
+                                              const reference::Array& values);
+  std::optional<reference::View> view_of_an_input(const reference::Array& like);
+  reference::View overlappable(const std::string& name, const reference::Array& initial);
 
   Draw& draw_;
   Plan plan_;
-  Case case_;
+  reference::Case case_;
   uint64_t period_ = 1;
-  std::optional<Shape> shape_;
-  std::map<Type, Encoding> encodings_;
+  std::optional<reference::Shape> shape_;
+  std::map<reference::Type, reference::Encoding> encodings_;
   std::optional<bool> channels_last_;
-  std::vector<View> aliases_;  // Views that overlap the output.
-  std::vector<View> element_inputs_;
-  std::vector<View> offered_;
+  std::vector<reference::View> aliases_;  // Views that overlap the output.
+  std::vector<reference::View> element_inputs_;
+  std::vector<reference::View> offered_;
 };
 
 }  // namespace tilecheck::properties

@@ -3,6 +3,9 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 using Kind = Transform::Kind;

@@ -18,6 +18,9 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 constexpr auto kKindNames =

@@ -15,12 +15,12 @@ inline constexpr int kGeneratorVersion = 2;
 struct Recipe {
   enum class Kind : uint8_t { single, large, sized, program, invalid };
 
-  Cell cell;
+  reference::Cell cell;
   Kind kind = Kind::single;
-  Features features;   // Those that a single op may use.
+  reference::Features features;  // Those that a single op may use.
   uint64_t visit = 0;  // How many cases of this kind the cell has had; if sized, its rung.
   uint64_t seed = 0;
-  std::vector<Op> ops;  // Those that the later steps of a program are drawn from.
+  std::vector<reference::Op> ops;  // Those that the later steps of a program are drawn from.
 
   /// The seed that `replay` takes.
   std::string text() const;
@@ -34,12 +34,13 @@ struct Recipe {
 };
 
 /// The features are the recipe's, and the rest of `support` is the backend's in that cell.
-Case generate(const Recipe& recipe, const Description& backend, const CellSupport& support = {});
+reference::Case generate(const Recipe& recipe, const Description& backend,
+                         const CellSupport& support = {});
 
 /// A plain case of about so many elements, as a rung of the ladder would have it.
-Case sized_case(const Cell& cell, const CellSupport& support, int64_t size);
+reference::Case sized_case(const reference::Cell& cell, const CellSupport& support, int64_t size);
 
 /// One op, as planned, on the default machine.
-Case generate(const Cell& cell, const Plan& plan, uint64_t seed);
+reference::Case generate(const reference::Cell& cell, const Plan& plan, uint64_t seed);
 
 }  // namespace tilecheck::properties

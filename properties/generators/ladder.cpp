@@ -6,6 +6,9 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 constexpr int64_t kCoreElements = 4096;

@@ -19,32 +19,35 @@ inline constexpr int64_t kLargeElements = int64_t{1} << 24;
 inline constexpr int64_t kLargeRows = 65535;
 
 struct Rung {
-  Shape shape;  // Of the op's principal operand.
+  reference::Shape shape;  // Of the op's principal operand.
   Layout layout = Layout::contiguous;
   Featured featured = Featured::all;
 
-  int64_t size() const { return element_count(shape, limits::kStretchedElements); }
+  int64_t size() const {
+    return reference::element_count(shape, reference::limits::kStretchedElements);
+  }
   /// Whether it is one of those past 2^31 elements, which are run only on request.
   bool is_huge() const { return size() >= int64_t{1} << 31; }
   auto operator<=>(const Rung&) const = default;
 };
 
 /// The shape that is nearest to one long axis, within the op's ranks and the limits.
-std::optional<Shape> fitted_length(Op op, int64_t length, const Limits& limits);
+std::optional<reference::Shape> fitted_length(reference::Op op, int64_t length,
+                                              const Limits& limits);
 
 /// The layout if a stretched case of the op can have it in this cell, or else the contiguous one.
-Layout stretchable(Layout layout, Op op, const CellSupport& support);
+Layout stretchable(Layout layout, reference::Op op, const CellSupport& support);
 
 /// The rungs that a cell's limits allow, each once. The first is past 2^24 elements and the second
 /// past 65,535 rows, if the limits let them be; the rest go from cheap to dear.
-std::vector<Rung> ladder_of(Op op, const CellSupport& support);
+std::vector<Rung> ladder_of(reference::Op op, const CellSupport& support);
 
 /// A shape of about the same size whose groups are short enough to judge, if the op cannot have
 /// them stretched.
-Shape affordable(Shape shape, Op op, const Limits& limits);
+reference::Shape affordable(reference::Shape shape, reference::Op op, const Limits& limits);
 
 /// The core that stands for a large shape. Its periods are prime, so that an index which wraps at a
 /// power of two lands on other values.
-Shape core_of(const Shape& full, Op op);
+reference::Shape core_of(const reference::Shape& full, reference::Op op);
 
 }  // namespace tilecheck::properties

@@ -3,6 +3,9 @@
 #include "reference/programs/stretch.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 constexpr int64_t kMostTiles = 1472;

@@ -7,6 +7,9 @@
 #include "properties/generators/sums.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 constexpr int64_t kLongestOtherAxis = 40;
@@ -83,10 +86,10 @@ Step draw_from_signature(const Cell& cell, Builder& b) {
   for (const std::string_view result : op.results) {
     const Parameter& parameter = op.parameter(result);
     const std::string name(result);
-    const Array initial = parameter.role == Role::updated
-                              ? outliner.values_of(parameter)
-                              : noise(outliner.encoding_of(name), outliner.shape_of(parameter),
-                                      b.draw().bulk());
+    const Array initial =
+        parameter.role == Role::updated
+            ? outliner.values_of(parameter)
+            : noise(outliner.encoding_of(name), outliner.shape_of(parameter), b.draw().bulk());
     step.arguments[name] =
         result == op.results.front() ? b.output(name, initial) : b.later_output(name, initial);
   }

@@ -10,23 +10,23 @@ namespace tilecheck::properties {
 struct OpGenerator {
   std::string_view op;
   /// A valid step in a cell, whose tensors are added to the builder's case.
-  Step (*draw)(const Cell&, Builder&) = nullptr;
+  reference::Step (*draw)(const reference::Cell&, Builder&) = nullptr;
   /// In place of `usual_interest`.
-  int (*interest)(const Cell&) = nullptr;
+  int (*interest)(const reference::Cell&) = nullptr;
   /// For an op that computes no elements: puts some steps of it in a finished program.
-  void (*insert)(Draw&, Case&) = nullptr;
+  void (*insert)(Draw&, reference::Case&) = nullptr;
 };
 
 /// Its functions are null where the op has none of its own.
-const OpGenerator& generator_of(Op op);
+const OpGenerator& generator_of(reference::Op op);
 
-Step draw_step(const Cell& cell, Builder& builder);
+reference::Step draw_step(const reference::Cell& cell, Builder& builder);
 
 /// Hard values in every operand, and each form of the op in turn.
-Step draw_from_signature(const Cell& cell, Builder& b);
+reference::Step draw_from_signature(const reference::Cell& cell, Builder& b);
 
 /// How many times more often than the plainest cell one of an ordinary op deserves a visit.
-int usual_interest(const Cell& cell);
+int usual_interest(const reference::Cell& cell);
 
 namespace steps {
 

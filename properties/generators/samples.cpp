@@ -4,6 +4,9 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 Bits code_for(const Real& value, Encoding encoding) {

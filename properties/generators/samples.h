@@ -12,14 +12,14 @@ inline constexpr int64_t kPlainLength = 384;
 struct Question {
   enum class Values : uint8_t { ordinary, largest, special };
 
-  Shape shape;        // Of the principal operand.
-  Features features;  // It uses each of these, and no other.
+  reference::Shape shape;        // Of the principal operand.
+  reference::Features features;  // It uses each of these, and no other.
   Limits limits;
   Values values = Values::ordinary;
   int64_t misalignment = 0;  // In bytes.
   bool strided = false;
 };
 
-Case sample_case(const Cell& cell, const Question& question);
+reference::Case sample_case(const reference::Cell& cell, const Question& question);
 
 }  // namespace tilecheck::properties

@@ -7,6 +7,9 @@
 #include "properties/generators/values.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 Constant f32_constant(Bits bits) { return Constant::of(decode(bits, {Type::f32})); }

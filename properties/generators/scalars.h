@@ -6,18 +6,18 @@
 namespace tilecheck::properties {
 
 /// A scale for floats: 0, ±1, short decimals, f16 values and their f32 neighbours, extremes.
-Constant draw_float_scale(Draw& draw);
+reference::Constant draw_float_scale(Draw& draw);
 
 /// One that tolerance selection may well replace by an f16.
-Constant draw_scale_near_f16(Draw& draw);
+reference::Constant draw_scale_near_f16(Draw& draw);
 
 /// A whole number that fits i64 or u64.
-Constant draw_integer_scale(Draw& draw);
+reference::Constant draw_integer_scale(Draw& draw);
 
 /// A common tolerance, or one at the edge of calling `scale` accurate.
-Constant draw_tolerance(Draw& draw, const Real& scale);
+reference::Constant draw_tolerance(Draw& draw, const reference::Real& scale);
 
 /// A finite f32.
-Constant draw_epsilon(Draw& draw);
+reference::Constant draw_epsilon(Draw& draw);
 
 }  // namespace tilecheck::properties

@@ -8,6 +8,9 @@
 #include "properties/support/fitting.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 constexpr auto kCommonestWidths = std::to_array<int64_t>({768, 1024, 2048, 4096});

@@ -11,18 +11,18 @@ int64_t draw_small_count(Draw& draw);
 int64_t draw_large_count(Draw& draw);
 
 /// A few rows of a width that models have.
-Shape draw_few_model_rows(Draw& draw);
+reference::Shape draw_few_model_rows(Draw& draw);
 
 /// A larger shape that a model might have: rows, sequences of them, whole tiles, or images.
-Shape draw_model_shape(Draw& draw);
+reference::Shape draw_model_shape(Draw& draw);
 
 /// A shape of rank `min_rank` to 6 that suits the plan's count, layout and limits.
-Shape draw_shape(Draw& draw, const Plan& plan, int64_t min_rank);
+reference::Shape draw_shape(Draw& draw, const Plan& plan, int64_t min_rank);
 
 /// The shape, with its first axes merged if the op's principal operand has a fixed, lower rank.
-Shape with_rank_of(Op op, const Shape& shape);
+reference::Shape with_rank_of(reference::Op op, const reference::Shape& shape);
 
 /// Another shape with exactly as many elements.
-Shape draw_reshaping(Draw& draw, const Shape& shape);
+reference::Shape draw_reshaping(Draw& draw, const reference::Shape& shape);
 
 }  // namespace tilecheck::properties

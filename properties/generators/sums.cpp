@@ -8,6 +8,9 @@
 #include "reference/programs/stretch.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 // The whole numbers that f32 holds, and bf16, which has the fewest bits of the accumulators.

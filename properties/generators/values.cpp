@@ -7,6 +7,9 @@
 #include "reference/numbers/number_text.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 constexpr uint64_t kLeadingOne = uint64_t{1} << 63;

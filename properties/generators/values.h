@@ -14,8 +14,8 @@ enum class Texture : uint8_t {
   hard,
   sparse,  // Ordinary, with a few hard ones.
   ordinary,
-  codes,    // Walks through every code; hard, for types of over 16 bits.
-  uniform,  // One hard value throughout.
+  codes,      // Walks through every code; hard, for types of over 16 bits.
+  uniform,    // One hard value throughout.
   countable,  // Terms whose sum is exact in every order; ordinary, where nothing is summed.
 };
 
@@ -23,13 +23,13 @@ enum class Texture : uint8_t {
 /// neighbours, its thresholds, every binade of the source, and the special values.
 class ValueSource {
  public:
-  ValueSource(Encoding source, Encoding target);
+  ValueSource(reference::Encoding source, reference::Encoding target);
 
-  Bits hard(Prng& prng) const;
+  reference::Bits hard(Prng& prng) const;
   /// Within a few binades of 1.
-  Bits ordinary(Prng& prng) const;
+  reference::Bits ordinary(Prng& prng) const;
 
-  Array array(const Shape& shape, Texture texture, Prng& shared) const;
+  reference::Array array(const reference::Shape& shape, Texture texture, Prng& shared) const;
 
  private:
   struct Binades {
@@ -37,24 +37,24 @@ class ValueSource {
     int high = 0;
   };
 
-  static Binades binades_of(Encoding encoding);
+  static Binades binades_of(reference::Encoding encoding);
   int hard_binade(uint64_t choice, Prng& prng) const;
   uint64_t hard_significand(int binade, uint64_t choice, Prng& prng) const;
-  Bits pack(bool negative, int binade, uint64_t significand) const;
+  reference::Bits pack(bool negative, int binade, uint64_t significand) const;
 
-  Encoding source_;
-  Format format_;  // The source's.
-  Bits sign_bit_;
-  Bits largest_code_;
-  Encoding target_;
+  reference::Encoding source_;
+  reference::Format format_;  // The source's.
+  reference::Bits sign_bit_;
+  reference::Bits largest_code_;
+  reference::Encoding target_;
   Binades own_;
   Binades usual_;
   std::array<Binades, 8> aims_;
-  std::array<Bits, 12> specials_;
+  std::array<reference::Bits, 12> specials_;
 };
 
 /// Any codes at all, for what should be overwritten or left alone.
-Array noise(Encoding encoding, const Shape& shape, Prng& prng);
+reference::Array noise(reference::Encoding encoding, const reference::Shape& shape, Prng& prng);
 
 /// An op's result as a function of one operand's element i, and back again. The host's doubles do
 /// here, since these only steer inputs.
@@ -66,7 +66,7 @@ struct Relation {
 
 /// Changes most elements of a float operand so that results fall beside a midpoint of `out`, or
 /// cancel.
-void aim(Array& operand, const Relation& relation, Encoding out, Prng& prng);
+void aim(reference::Array& operand, const Relation& relation, reference::Encoding out, Prng& prng);
 
 /// The code of any type that is nearest to a value.
 reference::Bits code_near(const reference::Real& value, reference::Encoding encoding);

@@ -8,6 +8,9 @@
 #include "reference/programs/placement.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 using Kind = Transform::Kind;

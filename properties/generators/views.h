@@ -9,10 +9,12 @@
 namespace tilecheck::properties {
 
 /// Adds a tensor under `name`, with a number after it if that is taken.
-View add_tensor(Case& within, const std::string& name, Array array);
+reference::View add_tensor(reference::Case& within, const std::string& name,
+                           reference::Array array);
 
 /// Stores the values in the elements that a view names. Where it repeats one, the last stays.
-void write_through(const View& view, const Array& values, Case& within);
+void write_through(const reference::View& view, const reference::Array& values,
+                   reference::Case& within);
 
 struct Slicing {
   bool stepped = false;   // Whether a slice skips elements.
@@ -21,19 +23,21 @@ struct Slicing {
 
 /// Adds tensors full of noise, and gives a view of them with this shape, whose chain has a
 /// transform of each kind asked for that the shape allows.
-View draw_view(Draw& draw, Case& within, const std::string& name, Encoding encoding,
-               const Shape& shape, const std::vector<Transform::Kind>& kinds, Slicing slicing);
+reference::View draw_view(Draw& draw, reference::Case& within, const std::string& name,
+                          reference::Encoding encoding, const reference::Shape& shape,
+                          const std::vector<reference::Transform::Kind>& kinds, Slicing slicing);
 
 /// Adds a tensor, and gives a view of it that holds the values with their second axis innermost,
 /// as NHWC does. A matrix is transposed.
-View channels_last_view(Case& within, const std::string& name, const Array& values);
+reference::View channels_last_view(reference::Case& within, const std::string& name,
+                                   const reference::Array& values);
 
 /// The same, but the tensor has one more axis, before `axis`, whose other index holds noise. So the
 /// view's rows lie apart, or its elements if `axis` is its rank.
-View interleaved_view(Draw& draw, Case& within, const std::string& name, const Array& values,
-                      int64_t axis);
+reference::View interleaved_view(Draw& draw, reference::Case& within, const std::string& name,
+                                 const reference::Array& values, int64_t axis);
 
 /// A shape that broadcasts to this one.
-Shape draw_broadcast_source(Draw& draw, Shape shape);
+reference::Shape draw_broadcast_source(Draw& draw, reference::Shape shape);
 
 }  // namespace tilecheck::properties

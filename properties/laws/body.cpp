@@ -5,6 +5,9 @@
 #include "properties/laws/compare.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 // No library is known to give a thread fewer elements than this, or to use more threads.

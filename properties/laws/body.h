@@ -13,14 +13,14 @@ struct Body {
   /// How many of its results may still come from the other path, since each thread's share of a
   /// long call can have a tail of its own.
   int64_t leeway = 0;
-  Terms terms;
+  reference::Terms terms;
 
   /// Nothing if the terms name no place, or if each row of this shape may have a tail.
-  static std::optional<Body> of(const Terms& terms, const Shape& shape);
+  static std::optional<Body> of(const reference::Terms& terms, const reference::Shape& shape);
 };
 
 /// As `rejected`, for a call whose operands the kernel was handed contiguous.
-std::vector<int64_t> rejected_in_place(const Observation& seen, const Terms& terms,
+std::vector<int64_t> rejected_in_place(const Observation& seen, const reference::Terms& terms,
                                        std::vector<int64_t> suspects);
 
 }  // namespace tilecheck::properties

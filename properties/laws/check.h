@@ -49,12 +49,13 @@ struct Verdict {
 /// Runs a case and holds the outcome to every law, against its `expect` where it has one and
 /// the reference elsewhere. A backend that takes one op at a time, or a contract with several
 /// answers, has longer programs judged step by step. Throws InputError past a limit.
-Verdict check(const Case& program, Backend& backend, const Contract& contract);
+Verdict check(const reference::Case& program, Backend& backend,
+              const reference::Contract& contract);
 
 /// The reference's interpreter, with any kernel for its ops.
-Outcome run_reference(const Case& program, const Kernel& kernel);
+Outcome run_reference(const reference::Case& program, const reference::Kernel& kernel);
 
 /// Runs any program on any backend, step by step if it takes one op at a time.
-Outcome run_program(const Case& program, Backend& backend);
+Outcome run_program(const reference::Case& program, Backend& backend);
 
 }  // namespace tilecheck::properties

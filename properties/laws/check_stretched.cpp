@@ -10,6 +10,9 @@
 #include "reference/programs/stretch.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 // Comparing stops at this many wrong results, since each costs a hundred times what a right one

@@ -6,6 +6,9 @@
 #include "reference/oracle/evaluator.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 Shown shown(std::string_view name, const Array& array, int64_t i) {
@@ -91,10 +94,11 @@ std::vector<Shown> inputs_at(const Call& call, int64_t index) {
 Mismatch mismatch_in(const Observation& observation, const Array& expected,
                      const std::vector<int64_t>& wrong) {
   const Call& call = observation.call;
-  Mismatch mismatch = mismatch_in(std::string(call.result().name), expected,
-                                  observation.actual, wrong);
+  Mismatch mismatch =
+      mismatch_in(std::string(call.result().name), expected, observation.actual, wrong);
   mismatch.inputs = inputs_at(call, wrong.front());
-  if (const auto exact = Evaluator(call).expected(wrong.front()).exact) mismatch.exact = number_text(*exact);
+  if (const auto exact = Evaluator(call).expected(wrong.front()).exact)
+    mismatch.exact = number_text(*exact);
   return mismatch;
 }
 

@@ -35,9 +35,9 @@ struct Shown {
 /// The first wrong element.
 struct Mismatch {
   std::string tensor;
-  int64_t index = 0;  // Row-major in the op's output or, outside it, in the tensor.
-  Shape shape;        // What the index counts through.
-  int64_t wrong = 0;  // How many elements are.
+  int64_t index = 0;       // Row-major in the op's output or, outside it, in the tensor.
+  reference::Shape shape;  // What the index counts through.
+  int64_t wrong = 0;       // How many elements are.
   std::vector<Shown> inputs;
   std::string exact;  // The result before rounding, where there is one.
   Shown expected;
@@ -48,7 +48,7 @@ struct Mismatch {
 
 struct Finding {
   Law law = Law::agrees;
-  Cell cell;
+  reference::Cell cell;
   /// Its first line is a clause about the backend, the same for every case with this fault.
   std::string message;
   std::string instruction_set;

@@ -3,6 +3,9 @@
 #include <cstring>
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 /// Picks some groups out of each operand of a call.

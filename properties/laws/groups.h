@@ -13,16 +13,16 @@ namespace tilecheck::properties {
 
 /// What a backend gave for the result that a call asks for.
 struct Observation {
-  Call call;
-  Array actual;
+  reference::Call call;
+  reference::Array actual;
 };
 
 /// The call cut down to the groups that hold some elements of its result, in their order and with
 /// their repeats. An element-wise call becomes a vector.
-Call groups_holding(const Call& call, const std::vector<int64_t>& indices);
+reference::Call groups_holding(const reference::Call& call, const std::vector<int64_t>& indices);
 Observation part_of(const Observation& whole, const std::vector<int64_t>& indices);
 
 /// An element-wise call whose elements are laid out in another shape of as many.
-Call reshaped(Call call, const Shape& shape);
+reference::Call reshaped(reference::Call call, const reference::Shape& shape);
 
 }  // namespace tilecheck::properties

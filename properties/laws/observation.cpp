@@ -9,6 +9,8 @@
 
 namespace tilecheck::properties {
 
+using namespace reference;
+
 Case plain_case(const Call& call) {
   Case result{.program = {call.step}};
   Step& step = result.program.front();
@@ -52,8 +54,8 @@ ErrorPoint error_at(const Observation& observation, int64_t index) {
   const Real actual = observation.actual.value(index);
   const std::string_view first = definition_of(call.step.op).parameters.front().name;
   const bool has_x = is_element_wise(call.step.op) && call.inputs.contains(first);
-  ErrorPoint point{std::abs(to_double(has_x ? call.input(first).value(index) : expected)), NAN, index,
-                   observation.actual.size()};
+  ErrorPoint point{std::abs(to_double(has_x ? call.input(first).value(index) : expected)), NAN,
+                   index, observation.actual.size()};
   if (!expected.is_finite() || !actual.is_finite()) return point;
 
   Real exact = expected;

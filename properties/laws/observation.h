@@ -8,11 +8,12 @@
 namespace tilecheck::properties {
 
 /// A case that makes just this call, on contiguous tensors named after the parameters.
-Case plain_case(const Call& call);
+reference::Case plain_case(const reference::Call& call);
 
 /// Runs `plain_case(call)`. Nothing comes back unless the backend ran it to the end.
 /// An operand that the limits want as a scalar must have one value throughout.
-std::optional<Observation> observe(Backend& backend, const Call& call, const Limits& limits = {});
+std::optional<Observation> observe(Backend& backend, const reference::Call& call,
+                                   const Limits& limits = {});
 
 /// One wrong result, for plots.
 struct ErrorPoint {

@@ -5,6 +5,9 @@
 #include "reference/formats/encoding.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 using reference::Bits;

@@ -8,6 +8,9 @@
 #include "reference/signatures/axes.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 using Kind = Transform::Kind;
@@ -165,7 +168,7 @@ std::vector<std::pair<int64_t, int64_t>> inner_ranges(int64_t extent) {
 
 }  // namespace
 
-bool shorter_axes(const Failing& failing, const Offer& offer) {
+bool shorter_axes(const FailingCase& failing, const Offer& offer) {
   const Case& program = failing.program;
   const Step* step = only_op(program);
   if (step == nullptr || !has_valid_views(*step, program)) return false;
@@ -199,10 +202,11 @@ bool shorter_axes(const Failing& failing, const Offer& offer) {
 }
 
 // A sum may need all that its terms add up to, so two become one.
-bool fewer_terms(const Failing& failing, const Offer& offer) {
+bool fewer_terms(const FailingCase& failing, const Offer& offer) {
   constexpr int64_t kMostTerms = 16;
   const Step* step = only_op(failing.program);
-  if (step == nullptr || !definition_of(step->op).sums() || !has_valid_views(*step, failing.program))
+  if (step == nullptr || !definition_of(step->op).sums() ||
+      !has_valid_views(*step, failing.program))
     return false;
   const OpDefinition& op = definition_of(step->op);
   const View& summed = step->view(op.principal().name);
@@ -227,7 +231,7 @@ bool fewer_terms(const Failing& failing, const Offer& offer) {
   return false;
 }
 
-bool without_reshapes(const Failing& failing, const Offer& offer) {
+bool without_reshapes(const FailingCase& failing, const Offer& offer) {
   const Case& program = failing.program;
   const Step* step = only_op(program);
   if (step == nullptr || !is_element_wise(step->op) || !has_valid_views(*step, program))
@@ -253,7 +257,7 @@ bool without_reshapes(const Failing& failing, const Offer& offer) {
   return false;
 }
 
-bool less_padding(const Failing& failing, const Offer& offer) {
+bool less_padding(const FailingCase& failing, const Offer& offer) {
   const Case& program = failing.program;
   const Step* step = only_op(program);
   if (step == nullptr || !has_valid_views(*step, program)) return false;

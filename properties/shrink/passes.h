@@ -10,23 +10,23 @@ namespace tilecheck::properties {
 
 /// Offers a candidate, which need not be smaller or valid. True means stop: it was taken, so the
 /// case that the pass was given is gone, or the budget is spent.
-using Offer = std::function<bool(Case)>;
+using Offer = std::function<bool(reference::Case)>;
 
 /// Offers candidates, the boldest first, and says whether it was stopped.
-using Pass = bool (*)(const Failing&, const Offer&);
+using Pass = bool (*)(const FailingCase&, const Offer&);
 
-bool fewer_steps(const Failing& failing, const Offer& offer);
-bool one_group(const Failing& failing, const Offer& offer);
-bool plainer_machine(const Failing& failing, const Offer& offer);
-bool plainer_views(const Failing& failing, const Offer& offer);
-bool shorter_axes(const Failing& failing, const Offer& offer);
-bool fewer_terms(const Failing& failing, const Offer& offer);
-bool without_reshapes(const Failing& failing, const Offer& offer);
-bool less_padding(const Failing& failing, const Offer& offer);
-bool less_stretched(const Failing& failing, const Offer& offer);
-bool smaller_core(const Failing& failing, const Offer& offer);
-bool simpler_arguments(const Failing& failing, const Offer& offer);
-bool simpler_values(const Failing& failing, const Offer& offer);
+bool fewer_steps(const FailingCase& failing, const Offer& offer);
+bool one_group(const FailingCase& failing, const Offer& offer);
+bool plainer_machine(const FailingCase& failing, const Offer& offer);
+bool plainer_views(const FailingCase& failing, const Offer& offer);
+bool shorter_axes(const FailingCase& failing, const Offer& offer);
+bool fewer_terms(const FailingCase& failing, const Offer& offer);
+bool without_reshapes(const FailingCase& failing, const Offer& offer);
+bool less_padding(const FailingCase& failing, const Offer& offer);
+bool less_stretched(const FailingCase& failing, const Offer& offer);
+bool smaller_core(const FailingCase& failing, const Offer& offer);
+bool simpler_arguments(const FailingCase& failing, const Offer& offer);
+bool simpler_values(const FailingCase& failing, const Offer& offer);
 
 /// Calls `visit` on each step, bodies included.
 template <typename Steps, typename Visit>
@@ -42,16 +42,18 @@ template <typename Steps, typename Visit>
 void for_each_operand(Steps& steps, const Visit& visit) {
   for_each_step(steps, [&](auto& step) {
     for (auto& [name, argument] : step.arguments) {
-      if (auto* view = std::get_if<View>(&argument)) visit(*view);
+      if (auto* view = std::get_if<reference::View>(&argument)) visit(*view);
     }
   });
 }
 
 /// The only op of a program, inside any bodies; null if there are more or none.
-const Step* only_op(const Case& program);
-inline Step* only_op(Case& program) { return const_cast<Step*>(only_op(std::as_const(program))); }
+const reference::Step* only_op(const reference::Case& program);
+inline reference::Step* only_op(reference::Case& program) {
+  return const_cast<reference::Step*>(only_op(std::as_const(program)));
+}
 
 /// Whether the views of the step can be resolved.
-bool has_valid_views(const Step& step, const Case& within);
+bool has_valid_views(const reference::Step& step, const reference::Case& within);
 
 }  // namespace tilecheck::properties

@@ -9,6 +9,9 @@
 #include "reference/programs/stretch.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 // The budget, in the time that one element takes; a case costs some even when empty.
@@ -31,7 +34,9 @@ void drop_unused_tensors(Case& program) {
     if (used[t]) kept.push_back(std::move(program.tensors[t]));
   }
   program.tensors = std::move(kept);
-  for_each_operand(program.program, [&](View& view) { follow_tensors(view, [&](size_t t) { return position[t]; }); });
+  for_each_operand(program.program, [&](View& view) {
+    follow_tensors(view, [&](size_t t) { return position[t]; });
+  });
 }
 
 int64_t links_in(const View& view) {
@@ -104,14 +109,14 @@ Size size_of(const Case& program) {
 
 class Shrinker {
  public:
-  Shrinker(Failing failing, const Checker& checker, std::function<bool()> stop)
+  Shrinker(FailingCase failing, const Checker& checker, std::function<bool()> stop)
       : best_(std::move(failing)),
         size_(size_of(best_.program)),
         checker_(checker),
         stop_(std::move(stop)) {}
 
   /// Repeats each pass while it gains, and all of them until none does.
-  Failing run(std::initializer_list<Pass> passes) && {
+  FailingCase run(std::initializer_list<Pass> passes) && {
     for (Size before; !spent() && before != size_;) {
       before = size_;
       for (const Pass pass : passes) {
@@ -162,8 +167,8 @@ class Shrinker {
     return found.law == original.law && found.headline() == original.headline();
   }
 
-  Failing best_;
-  std::optional<Failing> taken_;
+  FailingCase best_;
+  std::optional<FailingCase> taken_;
   std::vector<Case> refused_;  // Stretched cases, which are too dear to try twice.
   Size size_;
   const Checker& checker_;
@@ -189,11 +194,11 @@ bool has_valid_views(const Step& step, const Case& within) {
   }
 }
 
-Failing shrink_steps(Failing failing, const Checker& checker) {
+FailingCase shrink_steps(FailingCase failing, const Checker& checker) {
   return Shrinker(std::move(failing), checker, {}).run({fewer_steps});
 }
 
-Failing shrink(Failing failing, const Checker& checker, const std::function<bool()>& stop) {
+FailingCase shrink(FailingCase failing, const Checker& checker, const std::function<bool()>& stop) {
   if (is_stretched(failing.program)) {
     failing = Shrinker(std::move(failing), checker, stop)
                   .run({less_stretched, smaller_core, plainer_machine, simpler_arguments,
@@ -201,9 +206,8 @@ Failing shrink(Failing failing, const Checker& checker, const std::function<bool
     if (is_stretched(failing.program)) return failing;
   }
   return Shrinker(std::move(failing), checker, stop)
-      .run({fewer_steps, one_group, shorter_axes, plainer_views, without_reshapes,
-            plainer_machine, shorter_axes, fewer_terms, less_padding, simpler_arguments,
-            simpler_values});
+      .run({fewer_steps, one_group, shorter_axes, plainer_views, without_reshapes, plainer_machine,
+            shorter_axes, fewer_terms, less_padding, simpler_arguments, simpler_values});
 }
 
 }  // namespace tilecheck::properties

@@ -3,6 +3,9 @@
 #include "reference/numbers/number_text.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 /// Offers the program with each step in turn, at any depth, dropped or replaced by its body.
@@ -40,7 +43,7 @@ std::vector<Constant> simpler_constants(const Constant& constant) {
 
 }  // namespace
 
-bool fewer_steps(const Failing& failing, const Offer& offer) {
+bool fewer_steps(const FailingCase& failing, const Offer& offer) {
   Case scratch = failing.program;
   if (scratch.program.size() == 1 && scratch.program[0].body.empty()) return false;
   const Offer unless_empty = [&](Case candidate) {
@@ -50,7 +53,7 @@ bool fewer_steps(const Failing& failing, const Offer& offer) {
          (scratch.program.size() > 1 && offer(advanced(scratch)));
 }
 
-bool simpler_arguments(const Failing& failing, const Offer& offer) {
+bool simpler_arguments(const FailingCase& failing, const Offer& offer) {
   Case scratch = failing.program;
   std::vector<Step*> steps;
   for_each_step(scratch.program, [&](Step& step) { steps.push_back(&step); });
@@ -78,7 +81,7 @@ bool simpler_arguments(const Failing& failing, const Offer& offer) {
   return false;
 }
 
-bool plainer_machine(const Failing& failing, const Offer& offer) {
+bool plainer_machine(const FailingCase& failing, const Offer& offer) {
   const auto changed = [&](const std::function<void(Case&)>& change) {
     Case candidate = failing.program;
     change(candidate);

@@ -7,6 +7,9 @@
 #include "reference/signatures/axes.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 // A case of up to this many elements is unfolded, so that the ordinary passes can work on it.
@@ -60,7 +63,7 @@ std::vector<int64_t> shorter_than(int64_t extent) {
 
 }  // namespace
 
-bool less_stretched(const Failing& failing, const Offer& offer) {
+bool less_stretched(const FailingCase& failing, const Offer& offer) {
   const Case& program = failing.program;
   if (!is_stretched(program)) return false;
   const Step& step = program.program.front();
@@ -81,7 +84,7 @@ bool less_stretched(const Failing& failing, const Offer& offer) {
   });
 }
 
-bool smaller_core(const Failing& failing, const Offer& offer) {
+bool smaller_core(const FailingCase& failing, const Offer& offer) {
   if (!is_stretched(failing.program)) return false;
   for (const Dimension& dimension : full_dimensions(failing.program)) {
     for (const int64_t period : {1, 3, 7, 31, 251, 4093}) {

@@ -4,6 +4,9 @@
 #include "properties/shrink/passes.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 constexpr int64_t kFewElements = 8;
@@ -28,7 +31,7 @@ std::set<Bits> simpler_codes(Bits code, Encoding encoding) {
 
 }  // namespace
 
-bool simpler_values(const Failing& failing, const Offer& offer) {
+bool simpler_values(const FailingCase& failing, const Offer& offer) {
   Case scratch = failing.program;
   for (Tensor& tensor : scratch.tensors) {
     const Array original = tensor.array;

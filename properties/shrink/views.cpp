@@ -7,6 +7,9 @@
 #include "reference/programs/stretch.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 using Kind = Transform::Kind;
@@ -92,7 +95,7 @@ Call with_rank(Call call, int64_t rank) {
 
 }  // namespace
 
-bool one_group(const Failing& failing, const Offer& offer) {
+bool one_group(const FailingCase& failing, const Offer& offer) {
   const Case& program = failing.program;
   if (program.program.size() != 1) return false;
   const OpDefinition& op = definition_of(program.program[0].op);
@@ -114,7 +117,7 @@ bool one_group(const Failing& failing, const Offer& offer) {
   });
 }
 
-bool plainer_views(const Failing& failing, const Offer& offer) {
+bool plainer_views(const FailingCase& failing, const Offer& offer) {
   const Case& program = failing.program;
   const Step* step = only_op(program);
   if (step == nullptr || !has_valid_views(*step, program)) return false;

@@ -12,6 +12,9 @@
 #include "reference/signatures/axes.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 // Overlapping operands can undo each other's repairs, so those are repeated.
@@ -254,7 +257,9 @@ bool is_within(const Case& single, const Limits& limits) {
     const bool is_broadcast = parameter.role == Role::element && !is_scalar &&
                               tensor.stretched.empty() && placement.shape != shape;
     const int64_t start = (tensor.misalignment | placement.offset) * tensor.array.width();
-    holds = holds && start % limits.alignment == 0 && (!is_scalar || placement.size() == 1 || (!tensor.stretched.empty() && tensor.array.is_uniform())) &&
+    holds = holds && start % limits.alignment == 0 &&
+            (!is_scalar || placement.size() == 1 ||
+             (!tensor.stretched.empty() && tensor.array.is_uniform())) &&
             (!limits.contiguous || (placement.is_contiguous() && !is_broadcast));
   });
   if (!holds || !limits.finite) return holds;

@@ -9,17 +9,18 @@
 namespace tilecheck::properties {
 
 /// The nearest shape that the limits allow, with about as many elements. Nothing if there is none.
-std::optional<Shape> fitted(Shape shape, const Limits& limits, int64_t least_rank);
+std::optional<reference::Shape> fitted(reference::Shape shape, const Limits& limits,
+                                       int64_t least_rank);
 
 /// Changes the values, alignment and scalar operands of a valid case of one op to meet the limits.
-void fit(Case& single, const Limits& limits);
+void fit(reference::Case& single, const Limits& limits);
 
 /// A buffer that ends at a fence starts wherever its length puts it, unless its backend was told of
 /// an alignment. For one that was only learned, this moves the fence to the start where it must.
-void fence_to_keep_alignment(Case& single, int64_t alignment);
+void fence_to_keep_alignment(reference::Case& single, int64_t alignment);
 
 /// Whether a valid case of one op meets the limits.
-bool is_within(const Case& single, const Limits& limits);
+bool is_within(const reference::Case& single, const Limits& limits);
 
 /// Implemented by a backend that fences its kernels' buffers.
 class Fencing {
@@ -36,6 +37,6 @@ class Fencing {
 std::unique_ptr<Backend> limited(std::unique_ptr<Backend> backend, const Limits& given);
 
 /// What a backend, `limited` or not, has declared for an op.
-Limits declared_limits(const Backend& backend, Op op);
+Limits declared_limits(const Backend& backend, reference::Op op);
 
 }  // namespace tilecheck::properties

@@ -10,6 +10,9 @@
 #include "reference/errors.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 using reference::InputError;

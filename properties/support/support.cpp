@@ -7,6 +7,8 @@
 
 namespace tilecheck::properties {
 
+using namespace reference;
+
 std::vector<Cell> cells_of(Op op) {
   std::vector<Cell> cells;
   for (const Types& types : definition_of(op).combinations) cells.push_back({op, types});
@@ -21,7 +23,9 @@ int interest_of(const Cell& cell) {
 
 bool needs_tolerance(const Case& single) {
   const Step& step = single.program.front();
-  if (definition_of(step.op).find(kToleranceName) == nullptr || step.constant("tolerance").is_zero()) return false;
+  if (definition_of(step.op).find(kToleranceName) == nullptr ||
+      step.constant("tolerance").is_zero())
+    return false;
   Call call = first_call(single);
   const Array as_given = exact_kernel(call);
   call.step.arguments["tolerance"] = Constant::of(0);

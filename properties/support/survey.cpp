@@ -14,6 +14,9 @@
 #include "reference/signatures/op.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 using Status = Outcome::Status;

@@ -17,9 +17,10 @@ struct FailedQuestion {
 /// What asking a backend showed.
 struct Survey {
   Support support;
-  std::map<Cell, std::string>
-      declined;                // The kernel's reason, for each cell that it would not take.
-  std::map<Cell, Case> taken;  // A case that it took, for each cell where it was asked.
+  std::map<reference::Cell, std::string>
+      declined;  // The kernel's reason, for each cell that it would not take.
+  std::map<reference::Cell, reference::Case>
+      taken;  // A case that it took, for each cell where it was asked.
   std::vector<FailedQuestion> failed;
 };
 
@@ -27,7 +28,7 @@ struct Survey {
 /// in other shapes and forms, and one that declines an awkward case is asked what it minds. The
 /// backends, instances of one implementation, are asked in parallel. Given a contract, it judges
 /// each answer as that of any case.
-Survey survey(std::span<Backend* const> backends, const std::vector<Cell>& cells,
-              const Contract* contract = nullptr);
+Survey survey(std::span<Backend* const> backends, const std::vector<reference::Cell>& cells,
+              const reference::Contract* contract = nullptr);
 
 }  // namespace tilecheck::properties

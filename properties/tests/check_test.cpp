@@ -7,6 +7,9 @@
 #include "reference/oracle/evaluator.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 /// The reference, with its outcome tampered with.
@@ -130,7 +133,7 @@ TEST(Shrink, CutsAProgramDownToItsGuiltyStepAndElement) {
       program_of(R"({"op": "fill", "out": "levels", "value": 7}, {"op": "repeat", "n": 2, "body": [
       {"op": "add", "x": "x", "y": "levels", "out": "x"}, {"op": "divide", "x": "x", "y": "levels", "out": "x"}]},)" +
                  into_three("copy"));
-  const Failing shrunk = shrink({program, checker(program)}, checker);
+  const FailingCase shrunk = shrink({program, checker(program)}, checker);
   ASSERT_EQ(shrunk.program.program.size(), 1U);
   EXPECT_EQ(shrunk.program.program[0].op, parse_op("divide"));
   EXPECT_EQ(shrunk.verdict.observation.value().actual.size(), 1);

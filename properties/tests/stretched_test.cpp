@@ -9,6 +9,9 @@
 #include "reference/programs/stretch.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 Case stretched_from(const std::string& tensors, const std::string& step) {
@@ -29,11 +32,12 @@ TEST(Stretch, RepeatsAlongEachAxis) {
 TEST(Stretch, RefusesACaseThatItWouldChangeTheMeaningOf) {
   const std::string x = R"("x": {"type": "f32", "values": [1, 2], "stretch_to": [9]}, )";
   const std::string copy = R"({"op": "copy", "x": "x", "out": "out"})";
+  const std::string two_copies = copy + "," + copy;
   for (const auto& [tensors, step] : std::vector<std::pair<std::string, std::string>>{
            {x + R"("out": {"type": "f32", "shape": [2], "stretch_to": [8]})", copy},
            {x + R"("out": {"type": "f32", "shape": [3], "stretch_to": [9]})", copy},
            {x + R"("out": {"type": "f32", "shape": [2], "stretch_to": [1]})", copy},
-           {x + R"("out": {"type": "f32", "shape": [2], "stretch_to": [9]})", copy + "," + copy},
+           {x + R"("out": {"type": "f32", "shape": [2], "stretch_to": [9]})", two_copies},
            {x + R"("out": {"type": "u32", "shape": [3], "stretch_to": [10]})",
             R"({"op": "histogram", "x": "x", "levels": "x", "out": "out"})"}}) {
     EXPECT_THROW(stretched_from(tensors, step), InputError) << tensors;

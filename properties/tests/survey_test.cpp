@@ -9,6 +9,9 @@
 #include "reference/signatures/axes.h"
 
 namespace tilecheck::properties {
+
+using namespace reference;
+
 namespace {
 
 /// The reference in one cell, for the cases that pass a test.

@@ -65,7 +65,8 @@ inline constexpr auto kOutOfRanges = std::to_array<PolicyValue>(
     {{"saturate", "out-of-range values saturate"},
      {"wrap", "out-of-range values wrap instead of saturating"},
      {"nan_unspecified", "NaN does not give 0", true},
-     {"unspecified", "out-of-range values or NaN give other integers than saturation would", true}});
+     {"unspecified", "out-of-range values or NaN give other integers than saturation would",
+      true}});
 inline constexpr auto kNoSuchValues = std::to_array<PolicyValue>(
     {{"specified", "stores what the type lacks as specified"},
      {"negative_zero", "NaN gives -0"},

@@ -94,8 +94,9 @@ Element bind_histogram(const Call& call, Arithmetic& m) {
   for (const int64_t n : count(call, m)) {
     Real total = Real::of(n);
     if (call.step.flag("accumulate")) total = total + call.input("out").value(std::ssize(codes));
-    const std::optional<Bits> code = is_float(call.out().type) ? to_float(total, call.out()).bits
-                                                             : exact_integer(total, call.out().type);
+    const std::optional<Bits> code = is_float(call.out().type)
+                                         ? to_float(total, call.out()).bits
+                                         : exact_integer(total, call.out().type);
     if (!code) {
       throw Refusal("histogram.count", "out",
                     fmt::format("counts that fit {}", name_of(call.out().type)),
@@ -117,7 +118,8 @@ bool counts_add_up(const Call& call, const Array& counts) {
 Definitions define_histogram() {
   const Parameter levels{
       .name = "levels", .role = Role::whole, .axes = {"bin"}, .can_stretch = false};
-  const Parameter out{.name = "out", .role = Role::updated, .axes = {"bin"}, .read_if = "accumulate"};
+  const Parameter out{
+      .name = "out", .role = Role::updated, .axes = {"bin"}, .read_if = "accumulate"};
   return {{.name = "histogram",
            .parameters = {{"x", Role::whole},
                           levels,

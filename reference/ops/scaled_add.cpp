@@ -103,30 +103,31 @@ bool a_is_one(const Step& step) {
 }
 
 OpDefinition definition() {
-  return {.name = "scaled_add",
-          .parameters = {{"x", Role::updated},
-                         {"y", Role::element},
-                         {"b", Role::scalar},
-                         {"a", Role::scalar, true, Constant::of(1)},
-                         {"form", Role::choice, true, std::string("add"), kForms},
-                         tolerance_parameter(may_select),
-                         overflow_parameter()},
-          .typed = {"x", "y"},
-          .combinations = joined(
-              pairs(types_where(is_arithmetic), types_where()),
-              pairs(types_where(is_integer), types_where([](Type t) { return !is_float(t); }))),
-          .policies = with_storing({&kA, &kB, &kY, &kAx, &kBy, &kFirstSum, &kGrouping, &kZeroScale}),
-          .bind = bind,
-          .validate = validate,
-          .rules = {"scaled_add.type", "scaled_add.shape", "scaled_add.needs_a",
-                    "scaled_add.scale_size", "scaled_add.integer_operand",
-                    "scaled_add.integer_constant", "tolerance.range"},
-          .operand = "y",
-          .conditions = {{"a_is_one", a_is_one}},
-          .testfloat = {"mulAdd", {"b", "y", "x"}},
-          .can_trap = true,
-          .can_be_stochastic = true,
-          .is_monotone = true};
+  return {
+      .name = "scaled_add",
+      .parameters = {{"x", Role::updated},
+                     {"y", Role::element},
+                     {"b", Role::scalar},
+                     {"a", Role::scalar, true, Constant::of(1)},
+                     {"form", Role::choice, true, std::string("add"), kForms},
+                     tolerance_parameter(may_select),
+                     overflow_parameter()},
+      .typed = {"x", "y"},
+      .combinations =
+          joined(pairs(types_where(is_arithmetic), types_where()),
+                 pairs(types_where(is_integer), types_where([](Type t) { return !is_float(t); }))),
+      .policies = with_storing({&kA, &kB, &kY, &kAx, &kBy, &kFirstSum, &kGrouping, &kZeroScale}),
+      .bind = bind,
+      .validate = validate,
+      .rules = {"scaled_add.type", "scaled_add.shape", "scaled_add.needs_a",
+                "scaled_add.scale_size", "scaled_add.integer_operand",
+                "scaled_add.integer_constant", "tolerance.range"},
+      .operand = "y",
+      .conditions = {{"a_is_one", a_is_one}},
+      .testfloat = {"mulAdd", {"b", "y", "x"}},
+      .can_trap = true,
+      .can_be_stochastic = true,
+      .is_monotone = true};
 }
 
 }  // namespace

@@ -18,8 +18,9 @@ Element bind_select(const Call& call, Arithmetic& /*arithmetic*/) {
 }  // namespace
 
 Definitions define_select() {
-  const Parameter condition{
-      .name = "condition", .role = Role::element, .type = [](const Cell&) { return Type::boolean; }};
+  const Parameter condition{.name = "condition", .role = Role::element, .type = [](const Cell&) {
+                              return Type::boolean;
+                            }};
   return {
       {.name = "select",
        .parameters = {{"x", Role::element}, {"y", Role::element}, condition, {"out", Role::output}},

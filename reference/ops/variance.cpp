@@ -66,9 +66,8 @@ Real variance(const Real& x, const Real& epsilon, Arithmetic& m) {
 template <auto Convert>
 Element bind_variance(const Call& call, Arithmetic& m) {
   const Real epsilon = m.scalar(kEpsilon, finite_epsilon(call.scalar("epsilon")));
-  return [&m, &x = call.input("x"), epsilon](int64_t i) {
-    return Convert(m.read(x, i), epsilon, m);
-  };
+  return
+      [&m, &x = call.input("x"), epsilon](int64_t i) { return Convert(m.read(x, i), epsilon, m); };
 }
 
 OpDefinition conversion(std::string_view name, Element (*bind_elements)(const Call&, Arithmetic&),

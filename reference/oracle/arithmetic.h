@@ -67,7 +67,8 @@ class Arithmetic {
   bool is_traced() const { return trace_ != nullptr; }
   void start_element() { seen_ = seen_by_all_; }
   SpecialsSeen seen() const { return seen_; }
-  /// Says that results will be judged with a bound in ULPs, so that sums must mark the settled ones.
+  /// Says that results will be judged with a bound in ULPs, so that sums must mark the settled
+  /// ones.
   void be_lenient() { lenient_ = true; }
   bool is_lenient() const { return lenient_; }
   /// Whether the model stores zero for this result.

@@ -59,7 +59,8 @@ Expected Store::expected(Bounded result, int64_t i) {
 
 Stored Store::stored(const Real& result, int64_t i, Latitude& allowed) {
   m_.note("result", result);
-  const Stored made = is_float(out_.type) ? as_float(result, i, allowed) : as_integer(result, allowed);
+  const Stored made =
+      is_float(out_.type) ? as_float(result, i, allowed) : as_integer(result, allowed);
   if (traps_) check_traps(result, made.loss, i);
   return made;
 }

@@ -14,8 +14,8 @@ struct Addends {
   Shape full;
 };
 
-/// The sum, as the model adds it. Where the model leaves the order open, this is the exact sum, with
-/// what other orders can give.
+/// The sum, as the model adds it. Where the model leaves the order open, this is the exact sum,
+/// with what other orders can give.
 Bounded sum_of(const Addends& addends, Arithmetic& m);
 
 }  // namespace tilecheck::reference

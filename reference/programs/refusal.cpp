@@ -10,10 +10,10 @@ namespace tilecheck::reference {
 
 std::span<const std::string_view> rule_ids() {
   static const std::vector<std::string_view> ids = [] {
-    std::set<std::string_view> all{
-        "operand.metadata", "trap.divide_by_zero", "trap.invalid",     "trap.overflow",
-        "view.axis",        "view.broadcast",      "view.concatenate", "view.permutation",
-        "view.range",       "view.reshape",        "write.constant",   "write.repeated"};
+    std::set<std::string_view> all{"operand.metadata", "trap.divide_by_zero", "trap.invalid",
+                                   "trap.overflow",    "view.axis",           "view.broadcast",
+                                   "view.concatenate", "view.permutation",    "view.range",
+                                   "view.reshape",     "write.constant",      "write.repeated"};
     for (const Op op : all_ops())
       all.insert(definition_of(op).rules.begin(), definition_of(op).rules.end());
     return std::vector(all.begin(), all.end());

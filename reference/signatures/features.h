@@ -11,7 +11,7 @@
 
 namespace tilecheck::reference {
 
-inline constexpr std::string_view kTensorScalar = "tensor_scalar";  // A scalar given as a tensor.
+inline constexpr std::string_view kTensorScalar = "tensor_scalar";    // A scalar given as a tensor.
 inline constexpr std::string_view kTensorScalars = "tensor_scalars";  // The ability for that.
 inline constexpr std::string_view kScale = "scale";  // An 8-bit float's, other than 0.
 

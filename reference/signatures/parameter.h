@@ -33,7 +33,7 @@ struct Parameter {
   std::span<const std::string_view> choices;
   /// A tensor's axes. Operands line up along those that have the same name.
   std::vector<std::string_view> axes{kMoreAxes};
-  bool can_stretch = true;  // False if repeating its elements would change their meaning.
+  bool can_stretch = true;   // False if repeating its elements would change their meaning.
   std::string_view read_if;  // The flag without which an updated tensor is only written.
   /// A tensor's type, if it is not `typed` and need not have the first typed operand's.
   Type (*type)(const Cell&) = nullptr;

@@ -2,6 +2,9 @@
 #include "properties/generators/sums.h"
 
 namespace tilecheck::properties::steps {
+
+using namespace reference;
+
 namespace {
 
 Step draw_add_bias(const Cell& cell, Builder& b) {

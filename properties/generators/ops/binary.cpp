@@ -2,6 +2,9 @@
 #include "properties/generators/scalars.h"
 
 namespace tilecheck::properties::steps {
+
+using namespace reference;
+
 namespace {
 
 Relation relation_of(Op op, const Array& xs) {

@@ -2,6 +2,9 @@
 #include "properties/generators/op_generator.h"
 
 namespace tilecheck::properties::steps {
+
+using namespace reference;
+
 namespace {
 
 Step draw_cast(const Cell& cell, Builder& b) {
@@ -36,8 +39,7 @@ Step draw_check_accuracy(const Cell& cell, Builder& b) {
     const Bits on_an_f16 = x.get(i) & ~Bits{0x1fff};
     x.set(i, (on_an_f16 + prng.below(41) - 20) & format_of(Type::f32).mask());
   }
-  Step step{cell.op,
-            {{"out", b.output("out", {Type::boolean}, shape)}, {"x", b.input("x", x)}}};
+  Step step{cell.op, {{"out", b.output("out", {Type::boolean}, shape)}, {"x", b.input("x", x)}}};
   b.choose_tolerance(step, x.size() > 0 ? x.value(0) : Real());
   return step;
 }

@@ -5,6 +5,9 @@
 #include "properties/generators/views.h"
 
 namespace tilecheck::properties::steps {
+
+using namespace reference;
+
 namespace {
 
 // One case in so many has more levels than a table in fast memory, or an index of 16 bits, holds.

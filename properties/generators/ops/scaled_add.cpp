@@ -7,6 +7,9 @@
 #include "reference/numbers/number_text.h"
 
 namespace tilecheck::properties::steps {
+
+using namespace reference;
+
 namespace {
 
 struct Form {
@@ -95,10 +98,10 @@ Step draw_scaled_add(const Cell& cell, Builder& b) {
   Step step{cell.op, {{"x", b.output("x", x)}, {"b", b_scale}}};
   if (form.has_a) step.arguments["a"] = a;
   if (form.name != "add") step.arguments["form"] = form.name;
-  const size_t which = !tensors                          ? 0
-                       : !form.has_a                     ? 1
+  const size_t which = !tensors                 ? 0
+                       : !form.has_a            ? 1
                        : b.needs(kTensorScalar) ? 3
-                                                         : draw.pick({1, 2, 3, 3});
+                                                : draw.pick({1, 2, 3, 3});
   if ((which & 1) != 0)
     step.arguments["b"] = b.scalar_tensor("b", draw_scale_type(b, x_encoding.type), b_scale.value);
   if ((which & 2) != 0)

@@ -2,6 +2,9 @@
 #include "properties/generators/op_generator.h"
 
 namespace tilecheck::properties::steps {
+
+using namespace reference;
+
 namespace {
 
 /// Kernels have paths of their own for ReLU, ReLU6, hard tanh and the like.

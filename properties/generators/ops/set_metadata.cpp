@@ -2,6 +2,9 @@
 #include "properties/generators/views.h"
 
 namespace tilecheck::properties::steps {
+
+using namespace reference;
+
 namespace {
 
 /// Retags all the tensors of one encoding. The format changes only at the start, before any NaN
@@ -16,7 +19,8 @@ void insert_set_metadata(Draw& draw, Case& program) {
   const Encoding chosen = draw.pick(encodings);
   const int64_t position = draw.one_in(2) ? 0 : draw.between(0, std::ssize(program.program));
   auto byte = static_cast<Bits>(draw.between(0, 255));
-  while (position > 0 && definition_of(op).retag(byte).type != chosen.type) byte = (byte + 64) % 256;
+  while (position > 0 && definition_of(op).retag(byte).type != chosen.type)
+    byte = (byte + 64) % 256;
 
   const View metadata = add_tensor(program, "metadata", Array::vector_of({Type::u8}, {byte}));
   for (size_t t = 0; t < program.tensors.size(); ++t) {
@@ -29,6 +33,8 @@ void insert_set_metadata(Draw& draw, Case& program) {
 
 }  // namespace
 
-Generators generate_set_metadata() { return {{.op = "set_metadata", .insert = insert_set_metadata}}; }
+Generators generate_set_metadata() {
+  return {{.op = "set_metadata", .insert = insert_set_metadata}};
+}
 
 }  // namespace tilecheck::properties::steps

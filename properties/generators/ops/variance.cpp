@@ -5,6 +5,9 @@
 #include "reference/numbers/number_text.h"
 
 namespace tilecheck::properties::steps {
+
+using namespace reference;
+
 namespace {
 
 Step draw_variance(const Cell& cell, Builder& b) {
