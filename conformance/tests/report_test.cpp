@@ -384,7 +384,8 @@ TEST_F(ReportInChromium, ShowsTheRunWithScriptsOff) {
                      "empty 33", "normal 66", "nan 33", "tie 33"}));
   expect_parts(page.at("text").string(),
                {"numpy 2.5.0", "Example CPU", "18446744073709551615", "cast f32 f16: truncates",
-                "tolerance, overflow_nan", "1 combination not tested", "5 of 1,075 cases"});
+                "overflow_saturate_all, tensor_scalar, tolerance", "1 combination not tested",
+                "5 of 1,075 cases"});
   expect_parts(page.at("unchecked").string(),
                {"Not checked", "declined", "5 of 1,075 cases", "not reached"});
   EXPECT_THAT(strings_in(page.at("gaps")),

@@ -1,5 +1,7 @@
 #include "properties/generators/machine.h"
 
+#include <algorithm>
+
 #include "reference/programs/stretch.h"
 
 namespace tilecheck::properties {
@@ -8,6 +10,7 @@ using namespace reference;
 
 namespace {
 
+constexpr int64_t kVastElements = 1 << 21;
 constexpr int64_t kMostTiles = 1472;
 // Keeps the runs of a mapping few enough that a large case is spent on its elements.
 constexpr int64_t kMostRuns = 600;
@@ -43,6 +46,10 @@ void draw_machine(Draw& draw, const Description& backend, Case& program) {
   // Last, so that the rest of a case is the same on every backend.
   if (!backend.instruction_sets.empty())
     machine.instruction_set = draw.pick(backend.instruction_sets);
+  // The largest cases are about indices, and would spend most of a run in emulated vectors.
+  const auto is_vast = [](const Tensor& tensor) { return tensor.full_size() >= kVastElements; };
+  if (std::ranges::any_of(program.tensors, is_vast) && !draw.one_in(4))
+    machine.instruction_set.clear();
   // Low thresholds are there for small cases, and would make a large one crawl.
   if (draw.one_in(3) || is_stretched(program)) return;
   for (const auto& [name, values] : backend.tunings) {

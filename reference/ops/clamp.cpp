@@ -46,10 +46,17 @@ bool has_both_zeros(std::initializer_list<Real> values) {
 }
 
 Element bind_clamp(const Call& call, Arithmetic& m) {
-  return [&m, &x = call.input("x"), &lo = call.input("lo"), &hi = call.input("hi")](int64_t i) {
-    Bounded r{clamped(m.read(x, i), m.read(lo, i), m.read(hi, i), m)};
-    r.allowed.either_zero = r.value.is_zero() && m.does(kZeroTie["either"]) &&
-                            has_both_zeros({m.read(x, i), m.read(lo, i), m.read(hi, i)});
+  const Array& x = call.input("x");
+  const Array& lo = call.input("lo");
+  const Array& hi = call.input("hi");
+  const auto result = [&](int64_t i) {
+    return clamped(m.read(x, i), m.read(lo, i), m.read(hi, i), m);
+  };
+  if (!m.does(kZeroTie["either"])) return result;
+  return [&, result](int64_t i) {
+    Bounded r{result(i)};
+    r.allowed.either_zero =
+        r.value.is_zero() && has_both_zeros({m.read(x, i), m.read(lo, i), m.read(hi, i)});
     return r;
   };
 }

@@ -22,7 +22,12 @@ class IsolationTest(FaultyTest):
             with self.subTest(fault):
                 self.environment["FAULT"] = fault
                 report = self.fuzz(1, FAULTY, cases=12)
-                self.assertEqual(causes(report), {"copy f32": cause})
+                first, *others = report["failures"]
+                self.assertEqual(first["cause"], cause)
+                # Where the input is also the output, changing it gives a wrong result instead.
+                for other in others:
+                    self.assertEqual(fault, "input")
+                    self.assertIn("is overlapping", other["evidence"])
                 self.assertEqual(report["cases"] + report["unsupported"], 12)
                 shapes = [
                     t["shape"] for t in self.saved_case(report["failures"][0])["tensors"].values()

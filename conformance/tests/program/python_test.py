@@ -184,7 +184,7 @@ def add(x, y): return OnDevice()
     def test_a_kernel_that_failed_to_import_is_not_passed_over(self):
         source = "try:\n    from absent import cast\nexcept ImportError:\n    cast = None\n"
         backend = self.write("kernel.py", source + "def copy(x): return x\n")
-        self.assert_refused(2, '"cast" to be a function', "fuzz", "--backend", backend)
+        self.assert_refused(3, '"cast" to be a function', "fuzz", "--backend", backend)
 
     def test_helpers_are_left_alone(self):
         source = textwrap.dedent("""
