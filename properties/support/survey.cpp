@@ -101,7 +101,8 @@ class Interview {
     if (!taken_) return reason_;
     std::string text;
     for (const auto& [feature, reason] : feature_reasons_) {
-      if (!support_.features.contains(feature)) text += feature + ": " + reason + "\n";
+      if (!support_.features.contains(feature))
+        text.append(feature).append(": ").append(reason) += '\n';
     }
     return text;
   }

@@ -48,9 +48,9 @@ TEST(Stretch, RefusesAnOutputThatWouldNotRepeat) {
   const std::string x = R"("x": {"type": "f32", "values": [[1, 2], [3, 4]], "stretch_to": [9, 9]})";
   const std::string turned = R"({"tensor": "x", "view": [{"permute": [1, 0]}]})";
   const std::string row = R"({"tensor": "x", "view": [{"index": {"axis": 0, "at": 0}}]})";
+  const std::string both_rows = R"("x": )" + row + R"(, "out": )" + row;
   EXPECT_NO_THROW(stretched_from(x, R"({"op": "copy", "x": "x", "out": "x"})"));
-  for (const std::string& operands :
-       {R"("x": "x", "out": )" + turned, R"("x": )" + row + R"(, "out": )" + row}) {
+  for (const std::string& operands : {R"("x": "x", "out": )" + turned, both_rows}) {
     EXPECT_THAT([&] { stretched_from(x, R"({"op": "copy", )" + operands + "}"); },
                 testing::ThrowsMessage<InputError>(testing::HasSubstr("stretch_to")));
   }

@@ -1,6 +1,7 @@
 #include "reference/programs/stretch.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "reference/errors.h"
 #include "reference/programs/operands.h"
@@ -138,10 +139,10 @@ Placement stretched_placement(const View& view, std::span<const Tensor> tensors,
 }
 
 int64_t tensor_axis(const View& view, int64_t axis) {
-  for (auto link = view.transforms.rbegin(); link != view.transforms.rend(); ++link) {
-    if (link->kind == Transform::Kind::permute) {
-      axis = link->dims[axis];
-    } else if (axis >= link->axis) {
+  for (const Transform& link : std::views::reverse(view.transforms)) {
+    if (link.kind == Transform::Kind::permute) {
+      axis = link.dims[axis];
+    } else if (axis >= link.axis) {
       ++axis;
     }
   }
