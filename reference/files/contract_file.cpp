@@ -6,6 +6,7 @@
 
 #include "reference/contracts/contract.h"
 #include "reference/contracts/policy.h"
+#include "reference/files/json_writer.h"
 #include "reference/signatures/op.h"
 
 namespace tilecheck::reference {
@@ -17,7 +18,6 @@ constexpr size_t kMaxCombinations = 4096;
 // Made from presets/*.json by the build, so that the library needs no files.
 constexpr auto kPresets = std::to_array<std::pair<std::string_view, std::string_view>>({
 #include "presets.inc"
-#include "reference/files/json_writer.h"
 });
 
 /// Each name that `when` accepts for some ops, with its values other than types.
