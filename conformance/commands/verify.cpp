@@ -16,7 +16,8 @@ int verify(const Options& options) {
   if (options.testfloat.empty()) {
     read_answers(input, sink);
   } else {
-    read_testfloat(options.testfloat, read_file(input == "-" ? "/dev/stdin" : input), name, sink);
+    read_testfloat(options.testfloat, reference::read_file(input == "-" ? "/dev/stdin" : input),
+                   name, sink);
     judge.isolate_elements();
   }
   return judge.finish();

@@ -98,7 +98,7 @@ std::function<void(Scene&)> reads_after_writing(const char* name) {
     for (int64_t i = 0; i < s.size(); ++i) {
       const auto earlier = writer.find(read[i]);
       if (earlier == writer.end() || earlier->second >= i) continue;
-      Call one = groups_holding(s.call(), {i});
+      Call one = properties::groups_holding(s.call(), {i});
       one.inputs[name].set(0, s.out().get(earlier->second));
       s.out().set(i, Evaluator(one).at(0));
     }

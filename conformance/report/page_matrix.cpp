@@ -25,7 +25,7 @@ constexpr int kSharedGrid = INT_MAX;
 bool is_mixed(const Cell& cell) { return cell.types.front() != cell.types.back(); }
 
 int grid_key(Op op) {
-  const std::vector<Cell> cells = cells_of(op);
+  const std::vector<Cell> cells = properties::cells_of(op);
   const bool fills =
       std::count_if(cells.begin(), cells.end(), is_mixed) > (std::ssize(cells) + 1) / 2;
   return fills ? static_cast<int>(std::ranges::find(all_ops(), op) - all_ops().begin())

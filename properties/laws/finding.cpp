@@ -17,9 +17,11 @@ std::string finding_text(const Finding& finding) {
     text += fmt::format("  {:<9} {:<{}}  {}\n", label, bits, width, value);
   };
   const std::string coordinates =
-      m.shape.size() > 1 ? " = " + shape_text(coordinates_of(m.index, m.shape)) : "";
+      m.shape.size() > 1
+          ? " = " + reference::shape_text(reference::coordinates_of(m.index, m.shape))
+          : "";
   text += fmt::format("  {:<9} {}{} of {} {}; {} wrong\n", "index", m.index, coordinates, m.tensor,
-                      shape_text(m.shape), m.wrong);
+                      reference::shape_text(m.shape), m.wrong);
   for (const Shown& input : m.inputs) row(input.name, input.bits, input.value);
   if (!m.exact.empty()) row("exact", "", m.exact);
   row("expected", m.expected.bits, m.expected.value);

@@ -141,11 +141,11 @@ TEST(GenCases, OfEveryOpStayValidAndInTheirCellAsTheyShrink) {
     const rc::Gen<Case> generator = cases(name_of(op));
     for (uint64_t seed = 0; seed < kCounterexamples; ++seed) {
       const rc::Shrinkable<Case> drawn = generator(rc::Random(seed));
-      const reference::Cell cell = properties::cell_of(drawn.value());
+      const reference::Cell cell = reference::cell_of(drawn.value());
       EXPECT_EQ(cell.op, op);
       const auto is_valid = [&](const Case& single) {
         EXPECT_FALSE(execute(single).refusal) << case_text(single);
-        EXPECT_EQ(properties::cell_of(single).text(), cell.text());
+        EXPECT_EQ(reference::cell_of(single).text(), cell.text());
         return true;
       };
       is_valid(drawn.value());
