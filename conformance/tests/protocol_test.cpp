@@ -84,23 +84,23 @@ TEST(Strays, KeepTheFirstWriteOverAnyRead) {
 TEST(Pace, AllowsForSizeAndForSlownessOnLargeCalls) {
   using reference::Op;
   Pace pace(5);
-  pace.record(parse_op("add"), 1000, 3);
-  EXPECT_EQ(pace.allowance(parse_op("add"), 0), 60);
-  EXPECT_EQ(pace.allowance(parse_op("add"), 1 << 24), 60 + 5);
-  pace.record(parse_op("add"), 1 << 20, 2);
-  EXPECT_EQ(pace.allowance(parse_op("add"), 1 << 28), 60 + 5 + 10 * 512);
-  EXPECT_EQ(pace.allowance(parse_op("cast"), 1 << 28), 60 + 16 * 5);
+  pace.record(reference::parse_op("add"), 1000, 3);
+  EXPECT_EQ(pace.allowance(reference::parse_op("add"), 0), 60);
+  EXPECT_EQ(pace.allowance(reference::parse_op("add"), 1 << 24), 60 + 5);
+  pace.record(reference::parse_op("add"), 1 << 20, 2);
+  EXPECT_EQ(pace.allowance(reference::parse_op("add"), 1 << 28), 60 + 5 + 10 * 512);
+  EXPECT_EQ(pace.allowance(reference::parse_op("cast"), 1 << 28), 60 + 16 * 5);
 }
 
 TEST(Pace, WaitsAfterAHangOnlyForCompilingThatItHasSeen) {
   using reference::Op;
   Pace pace(5);
   pace.record_hang();
-  EXPECT_EQ(pace.allowance(parse_op("add"), 0), 5);
-  pace.record(parse_op("cast"), 0, 7);
-  EXPECT_EQ(pace.allowance(parse_op("add"), 0), 5 + 3 * 7);
-  EXPECT_EQ(Pace(0.25).allowance(parse_op("add"), 0), 3);
-  EXPECT_EQ(Pace(1000).allowance(parse_op("add"), 0), 1055);
+  EXPECT_EQ(pace.allowance(reference::parse_op("add"), 0), 5);
+  pace.record(reference::parse_op("cast"), 0, 7);
+  EXPECT_EQ(pace.allowance(reference::parse_op("add"), 0), 5 + 3 * 7);
+  EXPECT_EQ(Pace(0.25).allowance(reference::parse_op("add"), 0), 3);
+  EXPECT_EQ(Pace(1000).allowance(reference::parse_op("add"), 0), 1055);
 }
 
 }  // namespace
